@@ -1,0 +1,154 @@
+package rewrite
+
+import (
+	"strings"
+
+	"github.com/relink/relink/rewrite/internal/markup"
+)
+
+// shape is how an attribute's value holds its references.
+type shape uint8
+
+const (
+	oneURL shape = iota
+	spaceList
+	commaList
+	srcset
+	refresh
+	declarations
+	nestedHTML
+)
+
+// attributeRule describes one attribute that holds references.
+type attributeRule struct {
+	elements  string // separated by spaces; "svg:" and "v:" mark SVG and Office VML, "*" is any element
+	attribute string
+	shape     shape
+	role      Role
+	use       Use
+}
+
+// attributeRules lists every attribute that holds a reference. A rule for a named
+// element wins over one for "*". The rel of a <link> decides its role: see linkPurpose.
+var attributeRules = []attributeRule{
+	{"a area", "href", oneURL, Hyperlink, AsAnything},
+	{"a area", "ping", spaceList, Other, AsAnything},
+	{"applet", "archive", commaList, Load, AsAnything},
+	{"applet object", "codebase", oneURL, Other, AsBase},
+	{"audio bgsound source track video", "src", oneURL, Load, AsMedia},
+	{"base", "href", oneURL, Other, AsBase},
+	{"blockquote del ins q", "cite", oneURL, Other, AsAnything},
+	{"body col colgroup ilayer layer table tbody td tfoot th thead tr", "background", oneURL, Load, AsImage},
+	{"button input", "formaction", oneURL, Other, AsAnything},
+	{"command menuitem", "icon", oneURL, Load, AsImage},
+	{"embed", "pluginspage", oneURL, Other, AsAnything},
+	{"embed frame iframe ilayer layer", "src", oneURL, Load, AsFrame},
+	{"form isindex", "action", oneURL, Other, AsAnything},
+	{"frame iframe img", "longdesc", oneURL, Hyperlink, AsAnything},
+	{"head", "profile", spaceList, Other, AsAnything},
+	{"html", "manifest", oneURL, Other, AsAnything},
+	{"iframe", "srcdoc", nestedHTML, Load, AsFrame},
+	{"img input", "dynsrc", oneURL, Load, AsMedia},
+	{"img input", "lowsrc", oneURL, Load, AsImage},
+	{"img input", "src", oneURL, Load, AsImage},
+	{"img input object", "usemap", oneURL, Other, AsAnything},
+	{"img source", "srcset", srcset, Load, AsImage},
+	{"link", "href", oneURL, Other, AsAnything},
+	{"link", "imagesrcset", srcset, Load, AsImage},
+	{"meta", "content", refresh, Hyperlink, AsAnything},
+	{"object", "archive", spaceList, Load, AsAnything},
+	{"object", "classid", oneURL, Load, AsAnything},
+	{"object", "data", oneURL, Load, AsFrame},
+	{"script", "src", oneURL, Load, AsScript},
+	{"video", "poster", oneURL, Load, AsImage},
+	{"*", "itemid", oneURL, Other, AsAnything},
+	{"* svg:* math:* v:*", "style", declarations, Load, AsImage},
+
+	{"svg:a", "href", oneURL, Hyperlink, AsAnything},
+	{"svg:a", "xlink:href", oneURL, Hyperlink, AsAnything},
+	{"svg:script", "href", oneURL, Load, AsScript},
+	{"svg:script", "xlink:href", oneURL, Load, AsScript},
+	{"svg:*", "href", oneURL, Load, AsImage},
+	{"svg:*", "xlink:href", oneURL, Load, AsImage},
+	{"svg:*", "clip-path", declarations, Load, AsImage},
+	{"svg:*", "cursor", declarations, Load, AsImage},
+	{"svg:*", "fill", declarations, Load, AsImage},
+	{"svg:*", "filter", declarations, Load, AsImage},
+	{"svg:*", "marker-end", declarations, Load, AsImage},
+	{"svg:*", "marker-mid", declarations, Load, AsImage},
+	{"svg:*", "marker-start", declarations, Load, AsImage},
+	{"svg:*", "mask", declarations, Load, AsImage},
+	{"svg:*", "stroke", declarations, Load, AsImage},
+
+	{"v:*", "href", oneURL, Hyperlink, AsAnything},
+	{"v:*", "o:althref", oneURL, Load, AsImage},
+	{"v:*", "o:href", oneURL, Other, AsAnything},
+	{"v:*", "src", oneURL, Load, AsImage},
+}
+
+// vocabulary holds the rules of one family of elements.
+type vocabulary struct {
+	byElement  map[string][]*attributeRule
+	anyElement []*attributeRule
+}
+
+var htmlRules, svgRules, mathRules, vmlRules = rulesUnder(""), rulesUnder("svg:"), rulesUnder("math:"), rulesUnder("v:")
+
+func rulesUnder(prefix string) *vocabulary {
+	v := &vocabulary{byElement: map[string][]*attributeRule{}}
+	for i, rule := range attributeRules {
+		for element := range strings.FieldsSeq(rule.elements) {
+			if name, ok := strings.CutPrefix(element, prefix); ok && !strings.Contains(name, ":") {
+				v.byElement[name] = append(v.byElement[name], &attributeRules[i])
+			}
+		}
+	}
+	v.anyElement = v.byElement["*"]
+	for name, rules := range v.byElement {
+		v.byElement[name] = append(rules, v.anyElement...)
+	}
+	return v
+}
+
+func isVML(tok *markup.Token) bool { return strings.HasPrefix(tok.Name, "v:") }
+
+// rulesFor returns the rules that can apply to a start tag, the most specific first.
+func rulesFor(tok *markup.Token) []*attributeRule {
+	v := htmlRules
+	switch {
+	case tok.Namespace == markup.SVG:
+		v = svgRules
+	case tok.Namespace == markup.MathML:
+		v = mathRules
+	case tok.Namespace == markup.Unknown:
+		return nil
+	case isVML(tok):
+		v = vmlRules
+	}
+	if rules := v.byElement[tok.Name]; rules != nil {
+		return rules
+	}
+	return v.anyElement
+}
+
+var preloadUses = map[string]Use{
+	"style": AsStyleSheet, "image": AsImage, "font": AsFont, "script": AsScript, "audio": AsMedia, "video": AsMedia,
+}
+
+// linkPurpose reads what a <link> is for from its rel.
+func linkPurpose(tok *markup.Token) (Role, Use) {
+	role, use := Other, AsAnything
+	for rel := range strings.FieldsSeq(strings.ToLower(string(tok.Value("rel")))) {
+		switch rel {
+		case "stylesheet":
+			return Load, AsStyleSheet
+		case "icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon":
+			role, use = Load, AsImage
+		case "modulepreload":
+			role, use = Load, AsScript
+		case "preload":
+			role, use = Load, preloadUses[strings.ToLower(string(tok.Value("as")))]
+		}
+	}
+	return role, use
+}
