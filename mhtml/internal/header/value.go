@@ -1,0 +1,122 @@
+package header
+
+import (
+	"mime"
+	"strings"
+
+	"golang.org/x/net/html/charset"
+)
+
+const space = " \t\r\n"
+
+var (
+	lineBreaks = strings.NewReplacer("\r", "", "\n", "")
+
+	// Words decodes RFC 2047 encoded words in any charset that a browser knows.
+	Words = &mime.WordDecoder{CharsetReader: charset.NewReaderLabel}
+)
+
+// Unfold removes a value's line breaks (RFC 5322 section 2.2.3).
+func Unfold(value string) string {
+	if !strings.ContainsAny(value, "\r\n") {
+		return value
+	}
+	return lineBreaks.Replace(value)
+}
+
+// DecodeWords decodes encoded words, or returns value where their charset is unknown.
+func DecodeWords(value string) string {
+	if decoded, err := Words.DecodeHeader(value); err == nil {
+		return decoded
+	}
+	return value
+}
+
+// JoinFolds removes line breaks and the indent after them (RFC 2557 section 4.4.2).
+func JoinFolds(value string) string {
+	if !strings.Contains(value, "\n") {
+		return value
+	}
+	var joined strings.Builder
+	for line := range strings.Lines(value) {
+		joined.WriteString(strings.TrimLeft(strings.TrimRight(line, "\r\n"), " \t"))
+	}
+	return joined.String()
+}
+
+// URL reads a Content-Location or Content-Base (RFC 2557 section 4.4).
+// Unless keepSpaces is set, white space inside it is dropped, as the RFC says.
+func URL(value string, keepSpaces bool) string {
+	value = JoinFolds(withoutComments(value))
+	if n := len(value); n > 1 && (value[0] == '"' && value[n-1] == '"' || value[0] == '<' && value[n-1] == '>') {
+		value = value[1 : n-1] // Netscape quotes it.
+	}
+	if !keepSpaces {
+		value = strings.Join(strings.Fields(value), "")
+	}
+	return strings.Trim(DecodeWords(value), space)
+}
+
+func isSpace(c byte) bool { return strings.IndexByte(space, c) >= 0 }
+
+// withoutComments drops the comments that white space sets apart from a URL.
+func withoutComments(value string) string {
+	for {
+		n := commentLength(value)
+		if n == 0 || n == len(value) || !isSpace(value[n]) {
+			break
+		}
+		value = strings.TrimLeft(value[n:], space)
+	}
+	for i := 1; i < len(value); i++ {
+		if !isSpace(value[i-1]) {
+			continue
+		}
+		if strings.HasPrefix(value[i:], "; ") { // The examples in RFC 2557 annotate so.
+			return strings.TrimRight(value[:i], space)
+		}
+		rest := value[i:]
+		for n := commentLength(rest); n > 0; n = commentLength(rest) {
+			rest = strings.TrimLeft(rest[n:], space)
+		}
+		switch {
+		case rest == "":
+			return strings.TrimRight(value[:i], space)
+		case rest[0] == '(': // never closed
+			return value
+		}
+		i = len(value) - len(rest)
+	}
+	return value
+}
+
+// commentLength returns the length of the comment that s begins with, or 0.
+func commentLength(s string) int {
+	if !strings.HasPrefix(s, "(") {
+		return 0
+	}
+	for i, depth := 0, 0; i < len(s); i++ {
+		switch s[i] {
+		case '\\':
+			i++
+		case '(':
+			depth++
+		case ')':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return 0
+}
+
+// ID reads a Content-ID without its brackets, and reports whether it had the form of RFC 2045.
+func ID(value string) (id string, clean bool) {
+	value = JoinFolds(value)
+	decoded := DecodeWords(value)
+	open, end := strings.IndexByte(decoded, '<'), strings.LastIndexByte(decoded, '>')
+	if open < 0 || end < open {
+		return strings.Trim(decoded, space+`<>"`), false
+	}
+	return strings.Trim(decoded[open:end], space+"<>"), decoded == value
+}

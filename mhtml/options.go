@@ -1,0 +1,82 @@
+package mhtml
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/relink/relink/rewrite"
+)
+
+// The defaults of the limits in [Options].
+const (
+	DefaultMaxSize    = 1 << 30
+	DefaultMaxDepth   = 100
+	DefaultMaxParts   = 100_000
+	DefaultMaxHeader  = 1 << 20
+	DefaultMaxNesting = rewrite.DefaultMaxNesting
+)
+
+// Options adjusts [Parse]. A nil *Options, and each zero field, means the default.
+type Options struct {
+	// Base is the URL that the message was retrieved from. It applies where no
+	// header gives a base (RFC 2557 section 5(d)).
+	Base string
+	// Strict keeps to the letter of RFC 2557: only absolute locations are bases,
+	// and only exact matches count.
+	Strict bool
+
+	MaxSize    int64 // bytes in the message
+	MaxDepth   int   // MIME nesting
+	MaxParts   int   // parts in the message
+	MaxHeader  int   // bytes in one part's headers
+	MaxNesting int   // nesting of srcdoc, frames and @import
+	MaxOutput  int64 // bytes written for the message; by default 64 MiB plus 20 times its size
+}
+
+func (o *Options) withDefaults(size int) Options {
+	var out Options
+	if o != nil {
+		out = *o
+	}
+	out.MaxSize = cmp.Or(out.MaxSize, DefaultMaxSize)
+	out.MaxDepth = cmp.Or(out.MaxDepth, DefaultMaxDepth)
+	out.MaxParts = cmp.Or(out.MaxParts, DefaultMaxParts)
+	out.MaxHeader = cmp.Or(out.MaxHeader, DefaultMaxHeader)
+	out.MaxNesting = cmp.Or(out.MaxNesting, DefaultMaxNesting)
+	out.MaxOutput = cmp.Or(out.MaxOutput, rewrite.DefaultMaxOutput(size))
+	return out
+}
+
+// Limit names one of the limits in [Options].
+type Limit uint8
+
+// The limits.
+const (
+	SizeLimit Limit = iota
+	DepthLimit
+	PartsLimit
+	HeaderLimit
+	NestingLimit
+	OutputLimit
+)
+
+// LimitError reports input past a limit.
+type LimitError struct {
+	Limit Limit
+	Max   int64
+}
+
+var limitTexts = [...]struct{ cause, flag, field string }{
+	SizeLimit:    {"the message is larger than %d bytes", "size", "Size"},
+	DepthLimit:   {"parts are nested more than %d deep", "depth", "Depth"},
+	PartsLimit:   {"the message has more than %d parts", "parts", "Parts"},
+	HeaderLimit:  {"a part's headers are larger than %d bytes", "header", "Header"},
+	NestingLimit: {"srcdoc, frames or @import are nested more than %d deep", "nesting", "Nesting"},
+	OutputLimit:  {"the output would be larger than %d bytes", "output", "Output"},
+}
+
+// Error names the limit and the option that raises it.
+func (e *LimitError) Error() string {
+	text := limitTexts[e.Limit]
+	return fmt.Sprintf(text.cause+" (raise the limit with --max-%s or Options.Max%s)", e.Max, text.flag, text.field)
+}
