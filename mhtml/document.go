@@ -2,6 +2,7 @@ package mhtml
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"strings"
 
@@ -16,7 +17,6 @@ type Document struct {
 	Syntax rewrite.Syntax
 	Links  []Link // one for each of Refs
 
-	base    base
 	content []byte
 }
 
@@ -27,6 +27,10 @@ type ScanOptions struct {
 	From *Link
 	// Visit is passed to [rewrite.Scan].
 	Visit func(*rewrite.Token)
+	// HTML, if set, is UTF-8 markup to read in place of the part's body, such as
+	// a srcdoc. Base, if set, is its base.
+	HTML []byte
+	Base string
 }
 
 // Syntax returns the language that the part is read in when a link leads to it,
@@ -57,45 +61,66 @@ func (p *Part) Scan(opts *ScanOptions) (*Document, error) {
 	if opts == nil {
 		opts = &ScanOptions{}
 	}
-	syntax, ok := p.Syntax(opts.From)
-	if !ok {
+	d, scan := &Document{Part: p, content: opts.HTML}, p.RewriteOptions(opts.From)
+	if scan.Visit = opts.Visit; opts.HTML != nil {
+		scan.Charset, scan.Base = "utf-8", cmp.Or(opts.Base, scan.Base)
+	} else if !d.load(opts.From) {
 		return nil, nil
 	}
-	d := &Document{Part: p, Syntax: syntax, base: p.base, content: p.Body()}
-	if actual := p.typeOf(d.content); strings.HasPrefix(actual, "image/") && actual != "image/svg+xml" {
-		return nil, nil
+	var err error
+	if d.Document, err = rewrite.Scan(d.content, d.Syntax, scan); err != nil {
+		return nil, p.message.LimitError(err)
 	}
-	scan := p.RewriteOptions()
-	scan.Visit = opts.Visit
-	if from := opts.From; from != nil && syntax == rewrite.SyntaxCSS {
-		scan.PageCharset = from.document.Charset
-		if _, isCID := cutCID(p.location); isCID { // Chrome saves a <style> so.
-			if d.base = (base{from.Base, FromLinkingPage}); from.Base == "" {
-				d.base = from.Part.base
-			}
-			scan.Base = d.base.url
-		}
+	d.Links = make([]Link, len(d.Refs))
+	source := p.baseUnder(opts.From).source
+	for i := range d.Refs {
+		d.Links[i] = Link{Ref: &d.Refs[i], Part: p, BaseFrom: source}
+		d.Links[i].settle()
 	}
-	return d, d.scan(d.content, scan)
+	return d, nil
+}
+
+// load decodes the part, unless its label or its content rules out links.
+func (d *Document) load(from *Link) (ok bool) {
+	if d.Syntax, ok = d.Part.Syntax(from); !ok {
+		return false
+	}
+	d.content = d.Part.Body()
+	actual := d.Part.typeOf(d.content)
+	return !strings.HasPrefix(actual, "image/") || actual == "image/svg+xml"
+}
+
+// baseUnder returns the part's base when a link leads to it. Chrome saves a
+// <style> as a sheet with a cid: location, which has the base of its page.
+func (p *Part) baseUnder(from *Link) base {
+	switch _, isCID := cutCID(p.location); {
+	case !isCID || from == nil || from.Use != rewrite.AsStyleSheet:
+		return p.base
+	case from.Base == "":
+		return from.Part.base
+	}
+	return base{from.Base, FromLinkingPage}
 }
 
 // RewriteOptions returns the options under which package rewrite reads the part:
-// its base, its charset and the message's limits. Pass each reference found to [Part.Link].
-func (p *Part) RewriteOptions() *rewrite.Options {
+// its base, its charset and the message's limits. From is the link that leads to
+// it, or nil. Pass each reference found to [Part.Link].
+func (p *Part) RewriteOptions(from *Link) *rewrite.Options {
 	o := &p.message.options
-	return &rewrite.Options{Base: p.base.url, Charset: p.Param("charset"), Strict: o.Strict, MaxNesting: o.MaxNesting, MaxOutput: o.MaxOutput}
+	opts := &rewrite.Options{
+		Base: p.baseUnder(from).url, Charset: p.Param("charset"), Strict: o.Strict, MaxNesting: o.MaxNesting, MaxOutput: o.MaxOutput,
+	}
+	if from != nil && from.Use == rewrite.AsStyleSheet && from.Document() != nil {
+		opts.PageCharset = from.Document().Charset
+	}
+	return opts
 }
 
-func (d *Document) scan(content []byte, opts *rewrite.Options) (err error) {
-	if d.Document, err = rewrite.Scan(content, d.Syntax, opts); err != nil {
-		return d.Part.message.limitError(err)
-	}
-	d.Links = make([]Link, len(d.Refs))
-	for i := range d.Refs {
-		d.Links[i] = Link{Ref: &d.Refs[i], Part: d.Part, BaseFrom: d.base.source, document: d.Document}
-		d.Links[i].settle()
-	}
-	return nil
+// Link matches a reference that was found in the part.
+func (p *Part) Link(ref rewrite.Ref) *Link {
+	l := &Link{Ref: &ref, Part: p, BaseFrom: p.base.source}
+	l.settle()
+	return l
 }
 
 func (l *Link) settle() {
@@ -109,7 +134,8 @@ func (l *Link) settle() {
 	l.match()
 }
 
-func (m *Message) limitError(err error) error {
+// LimitError returns the [*LimitError] for an error from package rewrite about a limit, and any other error as it is.
+func (m *Message) LimitError(err error) error {
 	switch {
 	case errors.Is(err, rewrite.ErrNesting):
 		return &LimitError{NestingLimit, int64(m.options.MaxNesting)}

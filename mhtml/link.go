@@ -16,7 +16,6 @@ type Link struct {
 	Match    Match
 	BaseFrom BaseSource
 
-	document *rewrite.Document
 	fragment string
 }
 

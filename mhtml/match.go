@@ -84,7 +84,7 @@ func (l *Link) findIn(s *scope, whole string, loose bool) bool {
 	if !isCID {
 		return try(byLocation, url, Exact) || !strict && (try(byNormalLocation, normalize(url), Normalized) ||
 			// Browsers save some URLs in the page's charset.
-			!ascii.ValidString(url) && try(byNormalLocation, normalize(l.document.Encode(url)), Normalized))
+			!ascii.ValidString(url) && l.Document() != nil && try(byNormalLocation, normalize(l.Document().Encode(url)), Normalized))
 	}
 	decoded := unescape(id, "")
 	if try(byID, decoded, Exact) || try(byID, id, Normalized) || try(byID, strings.Trim(decoded, "<> "), Normalized) ||

@@ -145,6 +145,9 @@ func (p *Part) BodyInto(buffer []byte) []byte {
 	return content
 }
 
+// InAggregate reports whether the part lies within a multipart/related of its own message.
+func (p *Part) InAggregate() bool { return p.scope.related != nil }
+
 // Section returns the part's IMAP section number, such as "2.1" (RFC 9051 section
 // 6.4.5). The multipart at the top of a message is "TEXT", or "2.TEXT" in part 2.
 func (p *Part) Section() string {

@@ -44,7 +44,7 @@ func (p *page) read(visit func(*Token)) {
 			}
 		}
 		if visit != nil && p.err == nil {
-			visited.Refs, visited.Base = p.refs[first:], p.currentBase().url
+			visited.Refs, visited.Base, visited.Document = p.refs[first:], p.currentBase().url, p.document
 			visit(&visited)
 		}
 	}

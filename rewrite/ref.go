@@ -60,8 +60,12 @@ type Ref struct {
 	Use      Use
 	BaseKind BaseKind
 
-	places places
+	places   places
+	document *Document
 }
+
+// Document returns the document that the reference was found in, or nil for one made by hand.
+func (r *Ref) Document() *Document { return r.document }
 
 // IsRelative reports whether Value has no scheme.
 func (r *Ref) IsRelative() bool { return schemeLength(r.Value) == 0 }

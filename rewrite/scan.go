@@ -75,6 +75,7 @@ func Scan(src []byte, syntax Syntax, opts *Options) (*Document, error) {
 	s.MaxNesting = cmp.Or(s.MaxNesting, DefaultMaxNesting)
 	s.MaxOutput = cmp.Or(s.MaxOutput, DefaultMaxOutput(len(src)))
 	doc := decode(src, syntax, &s.Options)
+	s.document = doc
 	top := &layer{text: doc.Text}
 	if given := (base{url: s.Base}); syntax == SyntaxCSS {
 		s.css(top, Ref{}, given)
@@ -92,6 +93,7 @@ func Scan(src []byte, syntax Syntax, opts *Options) (*Document, error) {
 // scan is the state that all layers of one document share.
 type scan struct {
 	Options
+	document *Document
 	refs     []Ref
 	urlBytes int64
 	err      error
@@ -138,7 +140,18 @@ func (s *scan) resolve(base, value string) string {
 			return value
 		}
 	}
-	if s.Strict {
+	return s.Options.resolve(base, value)
+}
+
+// NewRef returns a load that was found by other means than [Scan], with its value trimmed and resolved.
+func (o *Options) NewRef(value []byte, base string) Ref {
+	ref := Ref{Value: cleanURL(value), Base: base}
+	ref.URL = o.resolve(base, ref.Value)
+	return ref
+}
+
+func (o *Options) resolve(base, value string) string {
+	if o.Strict {
 		return ResolveStrict(base, value)
 	}
 	return Resolve(base, value)
@@ -148,6 +161,7 @@ func (s *scan) resolve(base, value string) string {
 func (s *scan) add(ref *Ref, b base) {
 	if ref.Value != "" {
 		ref.URL, ref.Base, ref.BaseKind = s.resolve(b.url, ref.Value), b.url, b.kind
+		ref.document = s.document
 		s.refs = append(s.refs, *ref)
 	}
 }

@@ -7,8 +7,9 @@ import "github.com/relink/relink/rewrite/internal/markup"
 type Token struct {
 	*markup.Token
 
-	Refs []Ref  // the references inside the token
-	Base string // the base that a load at this point would have
+	Document *Document // its Refs are set once the scan is over
+	Refs     []Ref     // the references inside the token
+	Base     string    // the base that a load at this point would have
 }
 
 // The values of a token's Kind.

@@ -115,7 +115,9 @@ func writeRows(out *bytes.Buffer, rows [][5]string) {
 	}
 }
 
-func cell(text string) string {
+func cell(text string) string { return printable(shortened(text)) }
+
+func shortened(text string) string {
 	limit := maxCell
 	if strings.HasPrefix(text, "data:") {
 		limit = maxPadding - 4
@@ -123,5 +125,5 @@ func cell(text string) string {
 	if len(text) > limit {
 		text = strings.ToValidUTF8(text[:limit], "") + "…"
 	}
-	return printable(text)
+	return text
 }

@@ -47,7 +47,8 @@ func stopIf(err error) error {
 
 // FolderWriter is an output that is a folder of files and not one file.
 type FolderWriter interface {
-	WriteFolder(path string) error
+	// WriteFolder writes path/index.html and the files beside it, with the given permissions.
+	WriteFolder(path string, perm fs.FileMode) error
 }
 
 // ToFiles returns a sink that writes one output for each message. For an input
@@ -79,7 +80,10 @@ func (s *filesSink) Put(m *Message) error {
 	}
 	switch {
 	case isFolder:
-		return folder.WriteFolder(path)
+		if err := s.guard.check(filepath.Join(path, "index.html")); err != nil {
+			return err
+		}
+		return folder.WriteFolder(path, m.file.perm())
 	case m.Alone():
 		return writeNamedFile(path, m.Content(), m.file.perm())
 	}

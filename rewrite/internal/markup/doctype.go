@@ -14,22 +14,28 @@ type doctype struct {
 	isQuirk bool
 }
 
-func (d *doctype) see(raw []byte) {
-	if !d.closed {
-		d.raw, d.closed = raw, true
+// see reports whether a doctype counts.
+func (d *doctype) see(raw []byte) bool {
+	if d.closed {
+		return false
 	}
+	d.raw, d.closed = raw, true
+	return true
 }
 
 func (d *doctype) quirks() bool {
 	if !d.decided {
-		d.decided, d.isQuirk = true, d.raw == nil || parsesInQuirksMode(string(d.raw))
+		d.decided, d.isQuirk = true, d.raw == nil || IsQuirksDoctype(d.raw)
 	}
 	return d.isQuirk
 }
 
-// parsesInQuirksMode asks the library's parser, which holds the list of legacy doctypes.
-func parsesInQuirksMode(doctype string) bool {
-	root, err := html.Parse(strings.NewReader(doctype + "<p><table>"))
+// IsQuirksDoctype asks the library's parser, which holds the list of legacy doctypes.
+func IsQuirksDoctype(doctype []byte) bool {
+	if EqualFold(doctype, "<!doctype html>") {
+		return false
+	}
+	root, err := html.Parse(strings.NewReader(string(doctype) + "<p><table>"))
 	if err != nil {
 		return true
 	}

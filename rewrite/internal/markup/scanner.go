@@ -44,6 +44,8 @@ func (s *Scanner) Next() bool {
 	kind := s.tokenizer.Next()
 	raw := s.tokenizer.Raw()
 	*tok = Token{Start: tok.End, End: tok.End + len(raw), source: tok.source, xml: tok.xml, attrs: tok.attrs}
+	tok.InTemplate = s.html.find(templateElement) > 0 || s.xml.inTemplate()
+	tok.InSelect = s.html.find(selectElement) > 0
 	switch kind {
 	case html.ErrorToken: // a tag that the input ends in
 		tok.Dropped = true
@@ -58,7 +60,7 @@ func (s *Scanner) Next() bool {
 		s.tag(EndTag, len("</"))
 	case html.DoctypeToken:
 		tok.Kind = Doctype
-		s.html.doctype.see(tok.Raw())
+		tok.Dropped = !tok.xml && !s.html.doctype.see(tok.Raw())
 	case html.CommentToken:
 		tok.Kind = Comment
 		if tok.xml && bytes.HasPrefix(raw, []byte("<?")) {

@@ -42,6 +42,7 @@ type Token struct {
 	CDATA      bool // text between <![CDATA[ and ]]>
 	Dropped    bool // a tag or text that a browser discards
 	InTemplate bool
+	InSelect   bool
 	Leaf       bool // a start tag that no end tag closes
 
 	source      []byte

@@ -53,7 +53,6 @@ func (t *tree) mode() mode { return t.nodes[t.nearest(setsMode)].mode }
 
 func (t *tree) startTag(tok *Token, e *element) {
 	t.doctype.closed = true
-	tok.InTemplate = t.find(templateElement) > 0
 	if t.takesForeign(e) {
 		if !breaksOut(tok, e) {
 			t.pushForeign(tok, e, t.current().namespace)

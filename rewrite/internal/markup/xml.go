@@ -39,13 +39,14 @@ func (x *xmlTree) startTag(tok *Token, name []byte) {
 	}
 	e.name, e.namespace = string(local), namespaceOf(x.lookup(prefix))
 	tok.Name, tok.Namespace, tok.Leaf = e.name, e.namespace, tok.SelfClosing()
-	tok.InTemplate = len(x.open) > 0 && x.open[len(x.open)-1].inTemplate
 	e.inTemplate = tok.InTemplate || e.namespace == HTML && e.name == "template"
 	x.open = append(x.open, e)
 	if tok.Leaf {
 		x.pop()
 	}
 }
+
+func (x *xmlTree) inTemplate() bool { return len(x.open) > 0 && x.open[len(x.open)-1].inTemplate }
 
 func (x *xmlTree) bind(prefix, uri string) {
 	if x.bindings == nil {
