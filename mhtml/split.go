@@ -46,6 +46,7 @@ func (s *splitter) isDelimiter(line []byte) bool {
 
 // nextDashLine returns the offset of the first line that begins with "--", or
 // len(data). It looks for the dash, which base64 never holds. From starts a line.
+// Aspose puts a stray CR before its boundaries, so that starts a line too.
 func nextDashLine(data []byte, from int) int {
 	for {
 		n := bytes.IndexByte(data[from:], '-')
@@ -53,7 +54,7 @@ func nextDashLine(data []byte, from int) int {
 			return len(data)
 		}
 		i := from + n
-		if (n == 0 || data[i-1] == '\n') && i+1 < len(data) && data[i+1] == '-' {
+		if (n == 0 || data[i-1] == '\n' || data[i-1] == '\r') && i+1 < len(data) && data[i+1] == '-' {
 			return i
 		}
 		if n = bytes.IndexByte(data[i:], '\n'); n < 0 {
@@ -131,7 +132,7 @@ func (p *Part) endBefore(d delimiter) int {
 	if d.owner != nil {
 		end--
 		// In a file with LF line ends, the last byte of a binary part may be a CR.
-		if end > 0 && data[end-1] == '\r' && (p.encoding != transfer.Binary || p.lineEnd() == "\r\n") {
+		if end > 0 && data[end] == '\n' && data[end-1] == '\r' && (p.encoding != transfer.Binary || p.lineEnd() == "\r\n") {
 			end--
 		}
 	}

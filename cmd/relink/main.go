@@ -72,7 +72,7 @@ Exit status: 0 when done, 1 when some input failed, 2 for a usage error.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newRewriteCommand(), newLinksCommand(), newConvertCommand(), newPackCommand(), newRenderCommand(), newViewCommand())
+	root.AddCommand(newRewriteCommand(), newLinksCommand(), newConvertCommand(), newPackCommand(), newRenderCommand(), newViewCommand(), newIMAPCommand())
 	return root
 }
 

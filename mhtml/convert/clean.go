@@ -228,6 +228,9 @@ func (m *markup) addSheet(t *rewrite.Token, href rewrite.Ref) {
 }
 
 func (c *cleaner) iframe(t *rewrite.Token) {
+	if !c.AllowScripts { // There is nothing left to confine, and a sandbox would shut out the folder's files.
+		c.removeAttributes(t, "sandbox")
+	}
 	a := t.Attr("srcdoc")
 	switch {
 	case a == nil:

@@ -80,11 +80,7 @@ func canShare(d *document, l *mhtml.Link) bool {
 	return (l.Element == "img" && l.Attribute == "src" || l.Attribute == "background") && !d.markup.templated[l.Span.Start]
 }
 
-// shareImage refers to the page's one copy of an image, if the document uses it often enough.
-func (s *single) shareImage(d *document, l *mhtml.Link) (shared bool, err error) {
-	if !canShare(d, l) || d.Syntax == rewrite.SyntaxXML || s.inXML {
-		return false, nil
-	}
+func (d *document) imageUses(p *mhtml.Part) int {
 	if d.uses == nil {
 		d.uses = map[*mhtml.Part]int{}
 		for i := range d.Links {
@@ -93,8 +89,16 @@ func (s *single) shareImage(d *document, l *mhtml.Link) (shared bool, err error)
 			}
 		}
 	}
+	return d.uses[p]
+}
+
+// shareImage refers to the page's one copy of an image, if the document uses it often enough.
+func (s *single) shareImage(d *document, l *mhtml.Link) (shared bool, err error) {
+	if !canShare(d, l) || d.Syntax == rewrite.SyntaxXML || s.inXML {
+		return false, nil
+	}
 	size := int64(len(l.Target.RawBody()))
-	if size < 256 || int64(d.uses[l.Target]-1)*size < max(minSaving, int64(s.message.Size()/20)) {
+	if size < 256 || int64(d.imageUses(l.Target)-1)*size < max(minSaving, int64(s.message.Size()/20)) {
 		return false, nil
 	}
 	image, err := s.sharedImage(l)

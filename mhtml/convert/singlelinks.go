@@ -17,6 +17,8 @@ func (s *single) hyperlink(d *document, l *mhtml.Link) error {
 		d.replace(l.Whole, piece{})
 	case l.Element != "a" && l.Element != "area" || !d.isHTML():
 		d.setURL(l, "#")
+	case d.imageUses(l.Target) > 0: // The page shows it, and a link would hold it a second time.
+		d.replace(l.Whole, literal(" "))
 	case !l.Target.IsHTML():
 		url, err := s.address(l.Target)
 		d.replace(l.Whole, join(literal(`download="`+html.EscapeString(body.Filename(l.Target))+`" href="`), literal(url), literal(`"`)))
