@@ -95,8 +95,12 @@ func (b batch) run(sink mailbox.Sink, sinkErr error) error {
 	if usage := (usageError{}); errors.As(err, &usage) {
 		return usage
 	}
-	if !b.input.IsOneFile() || progress.sawMailbox {
-		printSummary(summary, b.rewrites, "changed")
+	switch {
+	case b.input.IsOneFile() && !progress.sawMailbox:
+	case b.rewrites:
+		printSummary(summary, "changed", "rewritten")
+	default:
+		printSummary(summary, "", "")
 	}
 	return outcome(ctx, summary, err)
 }

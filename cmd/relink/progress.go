@@ -81,6 +81,12 @@ func (p *progress) showBar() {
 	p.out = p.display
 }
 
+func (p *progress) setTotal(total int64) {
+	if p.bar != nil {
+		p.bar.SetTotal(total, false)
+	}
+}
+
 func (p *progress) finish() {
 	if p.bar != nil {
 		p.bar.SetTotal(-1, true)
@@ -95,10 +101,11 @@ func plural(n int, noun string) string {
 	return fmt.Sprint(n, " ", noun)
 }
 
-func printSummary(s mailbox.Summary, rewrites bool, changed string) {
+// printSummary leaves out the counts of changes where there are no words for them.
+func printSummary(s mailbox.Summary, changed, rewritten string) {
 	text := plural(s.Messages, "message") + ": "
-	if rewrites {
-		text += fmt.Sprintf("%d %s, %s rewritten, ", s.Changed, changed, plural(s.Rewritten, "link"))
+	if changed != "" {
+		text += fmt.Sprintf("%d %s, %s %s, ", s.Changed, changed, plural(s.Rewritten, "link"), rewritten)
 	}
 	fmt.Fprintf(os.Stderr, "%s%d dangling, %d failed\n", text, s.Dangling, s.Failed)
 }

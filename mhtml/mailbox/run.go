@@ -46,22 +46,27 @@ type Summary struct {
 	Failed    int // messages and files
 }
 
-// Add adds the counts of another run.
-func (s *Summary) Add(other Summary) {
-	s.Messages += other.Messages
-	s.Changed += other.Changed
-	s.Rewritten += other.Rewritten
-	s.Dangling += other.Dangling
-	s.Failed += other.Failed
+// Count adds a message that is done.
+func (s *Summary) Count(m *Message) {
+	if m.kind == aMessage {
+		s.Messages++
+	}
+	if m.Err != nil {
+		s.Failed++
+		return
+	}
+	s.Changed += min(m.Rewritten, 1)
+	s.Rewritten += m.Rewritten
+	s.Dangling += m.Dangling
 }
 
 type runner struct {
 	Options
-	work    Func
-	sink    Sink
-	stop    context.CancelCauseFunc
-	summary Summary
-	inMbox  Summary // counted once the mbox is written whole
+	work       Func
+	sink       Sink
+	stop       context.CancelCauseFunc
+	summary    Summary
+	beforeMbox Summary // as it stood before the current mbox
 }
 
 // Run passes each message through work and into sink, which it closes. A message
@@ -190,23 +195,10 @@ func (r *runner) finish(m *Message) {
 }
 
 func (r *runner) count(m *Message) {
-	switch {
-	case m.Err != nil:
-		r.summary.Failed++
-	case m.kind == anMboxEnd:
-		r.summary.Add(r.inMbox)
-	case m.box != nil:
-		r.inMbox.Add(m.counts())
-	default:
-		r.summary.Add(m.counts())
+	if m.kind == anMboxEnd && m.Err != nil { // Nothing of it was kept.
+		r.summary.Changed, r.summary.Rewritten = r.beforeMbox.Changed, r.beforeMbox.Rewritten
 	}
-	if m.kind == anMboxEnd {
-		r.inMbox = Summary{}
-	} else if m.kind == aMessage {
-		r.summary.Messages++
+	if r.summary.Count(m); m.box == nil || m.kind == anMboxEnd {
+		r.beforeMbox = r.summary
 	}
-}
-
-func (r *Result) counts() Summary {
-	return Summary{Changed: min(r.Rewritten, 1), Rewritten: r.Rewritten, Dangling: r.Dangling}
 }
