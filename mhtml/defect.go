@@ -66,8 +66,7 @@ func (m *Message) Defects() []Defect {
 	for _, p := range m.parts {
 		if p.IsLeaf() {
 			buffer = slices.Grow(buffer[:0], len(p.RawBody()))
-			_, damaged := p.encoding.Decode(buffer, p.RawBody())
-			add(p, DamagedEncoding, damaged)
+			add(p, DamagedEncoding, p.encoding.Decode(buffer, p.RawBody()).Damaged)
 			add(p, BinaryEncoding, p.encoding == transfer.Binary)
 			add(p, WrongMediaType, p.DetectType() != p.MediaType && (!p.IsAttachment() || !p.hasGenericType()) ||
 				usedAsSheet[p] && p.MediaType != "text/css")

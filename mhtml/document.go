@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/relink/relink/mhtml/internal/transfer"
 	"github.com/relink/relink/rewrite"
 )
 
@@ -17,7 +18,7 @@ type Document struct {
 	Syntax rewrite.Syntax
 	Links  []Link // one for each of Refs
 
-	content []byte
+	body transfer.Body
 }
 
 // ScanOptions adjusts [Part.Scan]. A nil *ScanOptions means the defaults.
@@ -61,14 +62,14 @@ func (p *Part) Scan(opts *ScanOptions) (*Document, error) {
 	if opts == nil {
 		opts = &ScanOptions{}
 	}
-	d, scan := &Document{Part: p, content: opts.HTML}, p.RewriteOptions(opts.From)
+	d, scan := &Document{Part: p, body: transfer.Body{Content: opts.HTML}}, p.RewriteOptions(opts.From)
 	if scan.Visit = opts.Visit; opts.HTML != nil {
 		scan.Charset, scan.Base = "utf-8", cmp.Or(opts.Base, scan.Base)
 	} else if !d.load(opts.From) {
 		return nil, nil
 	}
 	var err error
-	if d.Document, err = rewrite.Scan(d.content, d.Syntax, scan); err != nil {
+	if d.Document, err = rewrite.Scan(d.body.Content, d.Syntax, scan); err != nil {
 		return nil, p.message.LimitError(err)
 	}
 	d.Links = make([]Link, len(d.Refs))
@@ -85,8 +86,8 @@ func (d *Document) load(from *Link) (ok bool) {
 	if d.Syntax, ok = d.Part.Syntax(from); !ok {
 		return false
 	}
-	d.content = d.Part.Body()
-	actual := d.Part.typeOf(d.content)
+	d.body = d.Part.encoding.Decode(nil, d.Part.RawBody())
+	actual := d.Part.typeOf(d.body.Content)
 	return !strings.HasPrefix(actual, "image/") || actual == "image/svg+xml"
 }
 

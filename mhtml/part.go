@@ -141,8 +141,7 @@ func (p *Part) BodyInto(buffer []byte) []byte {
 	if !p.IsLeaf() {
 		return p.RawBody()
 	}
-	content, _ := p.encoding.Decode(buffer, p.RawBody())
-	return content
+	return p.encoding.Decode(buffer, p.RawBody()).Content
 }
 
 // InAggregate reports whether the part lies within a multipart/related of its own message.

@@ -114,8 +114,7 @@ func (p *Part) DetectType() string {
 			raw = raw[:end]
 		}
 	}
-	head, _ := p.encoding.Decode(nil, raw)
-	return p.typeOf(head)
+	return p.typeOf(p.encoding.Decode(nil, raw).Content)
 }
 
 // typeOf is DetectType for content that is already decoded.

@@ -211,11 +211,11 @@ func (s *splitter) inferBoundary(body int) string {
 	return strings.TrimRight(string(line[len("--"):]), " \t\r")
 }
 
-// holdsDelimiter reports whether a line of a new body would end the part.
+// addsDelimiter reports whether a line of a patch would end the part.
 // A longer line counts too, as some readers match only a boundary's beginning.
-func (p *Part) holdsDelimiter(body []byte) bool {
-	count := p.countDelimiters(body)
-	return count > 0 && count > p.countDelimiters(p.RawBody())
+func (p *Part) addsDelimiter(patch transfer.Patch) bool {
+	count := p.countDelimiters(patch.Lines)
+	return count > 0 && count > p.countDelimiters(p.RawBody()[patch.Start:patch.End])
 }
 
 func (p *Part) countDelimiters(body []byte) (count int) {

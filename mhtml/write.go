@@ -132,21 +132,25 @@ func (w *writer) document(d *Document, policy Policy) error {
 }
 
 func (w *writer) editBody(d *Document, edits []rewrite.Edit) {
-	p, eol := d.Part, d.Part.lineEnd()
-	body, ok := p.encoding.Edit(p.RawBody(), d.content, edits, eol)
-	if !ok || p.holdsDelimiter(body) {
-		body = transfer.EncodeQuotedPrintable(rewrite.Splice(d.content, edits), eol)
+	p, eol, content := d.Part, d.Part.lineEnd(), d.body.Content
+	patches, ok := d.body.Edit(edits, eol)
+	if !ok || slices.ContainsFunc(patches, p.addsDelimiter) {
+		body := transfer.EncodeQuotedPrintable(rewrite.Splice(content, edits), eol)
 		if p.encoding != transfer.QuotedPrintable {
 			w.setField(p, "Content-Transfer-Encoding", transfer.QuotedPrintable.String())
 		}
-		if p.header.NoBlank { // The new first line could pass for a header.
-			body = append([]byte(eol), body...)
-		}
+		patches = []transfer.Patch{{Span: rewrite.Span{End: len(p.RawBody())}, Lines: body}}
 	}
 	if _, ok := p.header.Find("Content-MD5"); ok {
-		w.setField(p, "Content-MD5", contentMD5(p, d.content, rewrite.Splice(d.content, edits)))
+		w.setField(p, "Content-MD5", contentMD5(p, content, rewrite.Splice(content, edits)))
 	}
-	w.patch(p, rewrite.Span{Start: p.header.Body, End: p.end}, body)
+	// Where the blank line is missing, a new first line could pass for a header.
+	if first := &patches[0]; p.header.NoBlank && first.Start == 0 && !bytes.HasPrefix(first.Lines, []byte("<")) {
+		first.Lines = append([]byte(eol), first.Lines...)
+	}
+	for _, patch := range patches {
+		w.patch(p, rewrite.Span{Start: p.header.Body + patch.Start, End: p.header.Body + patch.End}, patch.Lines)
+	}
 }
 
 // contentMD5 is RFC 1864, which hashes text with CRLF line ends. Where the sender

@@ -22,6 +22,7 @@ type page struct {
 
 func (p *page) read(visit func(*Token)) {
 	scanner := markup.NewScanner(p.layer.text, p.xml)
+	defer scanner.Release()
 	tok := &scanner.Token
 	visited := Token{Token: tok}
 	for p.err == nil && scanner.Next() {
@@ -196,7 +197,9 @@ func (p *page) finalBase() base {
 	if p.own == nil {
 		p.own = &p.outer
 		if mentionsBase(p.layer.text, p.xml) {
-			for scanner := markup.NewScanner(p.layer.text, p.xml); scanner.Next(); {
+			scanner := markup.NewScanner(p.layer.text, p.xml)
+			defer scanner.Release()
+			for scanner.Next() {
 				if isBaseElement(&scanner.Token) {
 					p.own = p.elementBase(&scanner.Token)
 					break

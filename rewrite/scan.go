@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/relink/relink/rewrite/internal/css"
 	"github.com/relink/relink/rewrite/internal/markup"
@@ -76,6 +78,8 @@ func Scan(src []byte, syntax Syntax, opts *Options) (*Document, error) {
 	s.MaxOutput = cmp.Or(s.MaxOutput, DefaultMaxOutput(len(src)))
 	doc := decode(src, syntax, &s.Options)
 	s.document = doc
+	scratch := refBuffers.Get().(*[]Ref)
+	s.refs = *scratch
 	top := &layer{text: doc.Text}
 	if given := (base{url: s.Base}); syntax == SyntaxCSS {
 		s.css(top, Ref{}, given)
@@ -86,9 +90,18 @@ func Scan(src []byte, syntax Syntax, opts *Options) (*Document, error) {
 	if s.err != nil {
 		return nil, s.err
 	}
-	doc.Refs = s.refs
+	if doc.Refs = s.refs; cap(s.refs) <= maxPooledRefs {
+		doc.Refs, *scratch = slices.Clone(s.refs), s.refs[:0]
+		clear(s.refs)
+		refBuffers.Put(scratch)
+	}
 	return doc, nil
 }
+
+// refBuffers spares most scans the growing of their list.
+var refBuffers = sync.Pool{New: func() any { return new([]Ref) }}
+
+const maxPooledRefs = 1 << 13
 
 // scan is the state that all layers of one document share.
 type scan struct {

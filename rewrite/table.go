@@ -86,28 +86,23 @@ var attributeRules = []attributeRule{
 	{"v:*", "src", oneURL, Load, AsImage},
 }
 
-// vocabulary holds the rules of one family of elements.
-type vocabulary struct {
-	byElement  map[string][]*attributeRule
-	anyElement []*attributeRule
-}
-
 var htmlRules, svgRules, mathRules, vmlRules = rulesUnder(""), rulesUnder("svg:"), rulesUnder("math:"), rulesUnder("v:")
 
-func rulesUnder(prefix string) *vocabulary {
-	v := &vocabulary{byElement: map[string][]*attributeRule{}}
+// rulesUnder returns the rules for one family of elements.
+func rulesUnder(prefix string) *markup.Table[[]*attributeRule] {
+	byElement := map[string][]*attributeRule{}
 	for i, rule := range attributeRules {
 		for element := range strings.FieldsSeq(rule.elements) {
 			if name, ok := strings.CutPrefix(element, prefix); ok && !strings.Contains(name, ":") {
-				v.byElement[name] = append(v.byElement[name], &attributeRules[i])
+				byElement[name] = append(byElement[name], &attributeRules[i])
 			}
 		}
 	}
-	v.anyElement = v.byElement["*"]
-	for name, rules := range v.byElement {
-		v.byElement[name] = append(rules, v.anyElement...)
+	anyElement := byElement["*"]
+	for name, rules := range byElement {
+		byElement[name] = append(rules, anyElement...)
 	}
-	return v
+	return markup.NewTable(byElement, anyElement)
 }
 
 func isVML(tok *markup.Token) bool { return strings.HasPrefix(tok.Name, "v:") }
@@ -125,10 +120,7 @@ func rulesFor(tok *markup.Token) []*attributeRule {
 	case isVML(tok):
 		v = vmlRules
 	}
-	if rules := v.byElement[tok.Name]; rules != nil {
-		return rules
-	}
-	return v.anyElement
+	return v.For(tok)
 }
 
 var preloadUses = map[string]Use{

@@ -89,6 +89,7 @@ func (c *cssWriter) lowerName(tok css.Token) []byte {
 
 func (c *cssWriter) sheet(out, text []byte, base string) []byte {
 	c.lexer, c.base, c.element, c.hidden = css.NewLexer(text), base, "", false
+	defer c.lexer.Release()
 	depth, use := 0, rewrite.AsImage
 	for end := lex.SemicolonToken; end != lex.ErrorToken && c.spent <= c.Scan.MaxOutput; {
 		switch end = c.read(); {
@@ -116,6 +117,7 @@ func (c *cssWriter) sheet(out, text []byte, base string) []byte {
 // declarations copies the value of a style attribute.
 func (c *cssWriter) declarations(out, text []byte) []byte {
 	c.lexer = css.NewLexer(text)
+	defer c.lexer.Release()
 	for end := lex.SemicolonToken; end != lex.ErrorToken && c.spent <= c.Scan.MaxOutput; {
 		if end = c.read(); end == lex.LeftBraceToken {
 			c.skipBlock()

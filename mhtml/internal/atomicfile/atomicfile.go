@@ -87,7 +87,7 @@ func (f *File) Commit(check func() error) error {
 			return err
 		}
 	}
-	if err := os.Rename(f.temp.Name(), f.path); err != nil {
+	if err := rename(f.temp.Name(), f.path); err != nil {
 		return failure(f.path, err)
 	}
 	if f.temp = nil; f.opts.Sync {

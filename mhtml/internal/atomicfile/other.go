@@ -13,3 +13,5 @@ func Open(path string, flag int, perm fs.FileMode) (*os.File, error) {
 }
 
 func chownLike(*os.File, fs.FileInfo) error { return nil }
+
+func rename(from, to string) error { return os.Rename(from, to) }

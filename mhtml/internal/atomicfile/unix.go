@@ -34,3 +34,12 @@ func chownLike(f *os.File, like fs.FileInfo) error {
 	}
 	return err
 }
+
+// rename is os.Rename without its look at the target first.
+func rename(from, to string) error {
+	for {
+		if err := syscall.Rename(from, to); !errors.Is(err, syscall.EINTR) {
+			return err
+		}
+	}
+}

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/segmentio/asm/base64"
+
+	"github.com/relink/relink/rewrite"
 )
 
 const base64Alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
@@ -94,16 +96,15 @@ func appendWrapped(out, content []byte, width int, eol string) []byte {
 	return AppendBase64(out, content)
 }
 
-// replaceBase64 encodes content with the line width of raw, and keeps what stands around its data.
-func replaceBase64(raw, content []byte, eol string) []byte {
+// replaceBase64 encodes content with the body's line width, and keeps what stands around its data.
+func (b *Body) replaceBase64(content []byte, eol string) Patch {
 	const space = " \t\r\n"
-	_, end, _ := decodeBase64(nil, raw)
-	end = len(bytes.TrimRight(raw[:end], space))
-	start := end - len(bytes.TrimLeft(raw[:end], space))
-	first, _, rest := CutLine(raw[start:end])
+	end := len(bytes.TrimRight(b.raw[:b.dataEnd], space))
+	start := end - len(bytes.TrimLeft(b.raw[:end], space))
+	first, _, rest := CutLine(b.raw[start:end])
 	width := maxEncodedLine
 	if len(rest) > 0 && len(first) >= 60 && len(first) < width {
 		width = len(first)
 	}
-	return append(appendWrapped(bytes.Clone(raw[:start]), content, width, eol), raw[end:]...)
+	return Patch{rewrite.Span{Start: start, End: end}, appendWrapped(nil, content, width, eol)}
 }

@@ -38,38 +38,54 @@ func isEscape(text []byte) bool {
 	return len(text) > 2 && text[0] == '=' && hexValues[text[1]]|hexValues[text[2]] < 16
 }
 
-func decodeQuotedPrintable(out, raw []byte) (content []byte, damaged bool) {
-	out = slices.Grow(out, len(raw))
-	for len(raw) > 0 {
+// mark is the start of a line in the encoded body and in the content.
+type mark struct{ raw, decoded int }
+
+// markSpacing bounds how much is decoded again to find an edit's place.
+const markSpacing = 1 << 10
+
+func (b *Body) decodeQuotedPrintable(out []byte) {
+	raw := b.raw
+	out, b.marks = slices.Grow(out, len(raw)), make([]mark, 0, len(raw)/markSpacing)
+	for nextMark := markSpacing; len(raw) > 0; {
+		if at := len(b.raw) - len(raw); at >= nextMark {
+			b.marks, nextMark = append(b.marks, mark{at, len(out)}), at+markSpacing
+		}
 		var text, hardBreak []byte
 		text, hardBreak, raw = cutQuotedLine(raw)
-		damaged = damaged || len(text) > maxLine
+		if len(text) > maxLine {
+			b.Damaged = true
+		}
 		for i := bytes.IndexByte(text, '='); i >= 0; i = bytes.IndexByte(text, '=') {
 			out, text = append(out, text[:i]...), text[i:]
 			if !isEscape(text) {
-				out, text, damaged = append(out, '='), text[1:], true
+				out, text, b.Damaged = append(out, '='), text[1:], true
 			}
 			for ; isEscape(text); text = text[3:] {
 				out = append(out, hexValues[text[1]]<<4|hexValues[text[2]])
 			}
 		}
 		out = append(out, text...)
-		if len(hardBreak) > 0 {
-			out = append(out, hardBreak...)
+		for _, c := range hardBreak {
+			out = append(out, c)
 		}
 	}
-	return out, damaged
+	b.Content = out
 }
 
 // quotedCursor maps rising offsets of the content to the encoded body.
 type quotedCursor struct {
 	raw               []byte
+	marks             []mark
 	text              []byte // what is left of the current line
 	breakLength       int
 	at, next, decoded int // the offsets of text, of the next line, and of text in the content
 }
 
 func (c *quotedCursor) seek(offset int) int {
+	for ; len(c.marks) > 0 && c.marks[0].decoded < offset; c.marks = c.marks[1:] {
+		c.text, c.breakLength, c.at, c.next, c.decoded = nil, 0, c.marks[0].raw, c.marks[0].raw, c.marks[0].decoded
+	}
 	for {
 		for len(c.text) > 0 && c.decoded < offset {
 			size, decoded := min(len(c.text), offset-c.decoded), 1
@@ -103,24 +119,16 @@ func (w *quotedWriter) softBreak() {
 	w.out, w.column = append(append(w.out, '='), w.eol...), 0
 }
 
-// keep copies encoded text.
-func (w *quotedWriter) keep(raw []byte) {
-	first, eol, _ := CutLine(raw)
-	room := maxEncodedLine
-	if eol == nil {
-		room-- // for the soft break that may follow
-	}
-	if w.column > 0 && len(first) > 0 && w.column+len(first) > room {
-		if w.softBreak(); looksLikeMboxLine(string(first[:min(len(first), 16)])) {
+// keep copies encoded text from within one line. Room is how long the line may get.
+func (w *quotedWriter) keep(raw []byte, room int) {
+	if w.column > 0 && len(raw) > 0 && w.column+len(raw) > room {
+		if w.softBreak(); looksLikeMboxLine(string(raw[:min(len(raw), 16)])) {
 			w.escape(raw[0])
-			w.keep(raw[1:])
+			w.keep(raw[1:], room)
 			return
 		}
 	}
 	w.out, w.column = append(w.out, raw...), w.column+len(raw)
-	if eol != nil {
-		w.column = len(raw) - 1 - bytes.LastIndexByte(raw, '\n')
-	}
 }
 
 // looksLikeMboxLine reports whether an mbox reader would split or unquote at a line.
@@ -152,28 +160,32 @@ func (w *quotedWriter) encode(text string) {
 }
 
 // editQuotedPrintable encodes only the new text, and keeps the rest of its lines as written.
-func editQuotedPrintable(raw []byte, edits []rewrite.Edit, eol string) []byte {
-	size := len(raw)
-	for _, e := range edits {
-		size += len(e.Text) + len(e.Text)/8 + 8
+func (b *Body) editQuotedPrintable(edits []rewrite.Edit, eol string) []Patch {
+	cursor, placed := quotedCursor{raw: b.raw, marks: b.marks}, make([]rewrite.Edit, len(edits))
+	for i, e := range edits {
+		placed[i] = rewrite.Edit{Span: rewrite.Span{Start: cursor.seek(e.Start), End: cursor.seek(e.End)}, Text: e.Text}
 	}
-	w, cursor, copied := quotedWriter{out: make([]byte, 0, size), eol: eol}, quotedCursor{raw: raw}, 0
-	for _, e := range edits {
-		before := raw[copied:cursor.seek(e.Start)]
-		safe := len(before) - unsettledTail(before)
-		w.keep(before[:safe])
-		w.encode(string(before[safe:]) + e.Text)
-		copied = cursor.seek(e.End)
+	w := quotedWriter{eol: eol}
+	finish := func(out, kept []byte) []byte {
+		w.out = out
+		w.keep(kept, maxEncodedLine)
+		w.column = 0
+		return w.out
 	}
-	w.keep(raw[copied:])
-	return w.out
+	return patchLines(b.raw, placed, finish, func(out, kept []byte, text string) []byte {
+		w.out = out
+		safe := len(kept) - unsettledTail(kept)
+		w.keep(kept[:safe], maxEncodedLine-len("="))
+		w.encode(string(kept[safe:]) + text)
+		return w.out
+	})
 }
 
 // unsettledTail counts the last bytes whose meaning depends on what follows:
 // a stray "=" could become an escape, and a space could become padding.
 func unsettledTail(raw []byte) int {
 	switch n := len(raw); {
-	case n == 0 || raw[n-1] == '\n':
+	case n == 0:
 		return 0
 	case n > 1 && raw[n-2] == '=':
 		return 2

@@ -5,10 +5,6 @@ package transfer
 import (
 	"bytes"
 	"strings"
-
-	"github.com/segmentio/asm/ascii"
-
-	"github.com/relink/relink/rewrite"
 )
 
 // Encoding is a Content-Transfer-Encoding.
@@ -49,62 +45,30 @@ func Parse(value string) (e Encoding, clean bool) {
 	return SevenBit, false
 }
 
-// Decode returns the content of a body, and whether its encoding was damaged.
-// It uses buffer's capacity if it needs memory, and returns raw itself where it does not.
-func (e Encoding) Decode(buffer, raw []byte) (content []byte, damaged bool) {
+// Body is a decoded body that can be edited.
+type Body struct {
+	Content []byte
+	Damaged bool
+
+	encoding Encoding
+	raw      []byte
+	marks    []mark // in quoted-printable
+	dataEnd  int    // in base64
+}
+
+// Decode reads a body. It uses buffer's capacity if it needs memory, and Content is raw itself where it does not.
+func (e Encoding) Decode(buffer, raw []byte) Body {
+	b := Body{Content: raw, encoding: e, raw: raw}
 	switch e {
 	case QuotedPrintable:
-		return decodeQuotedPrintable(buffer[:0], raw)
+		b.decodeQuotedPrintable(buffer[:0])
 	case Base64:
-		content, _, damaged = decodeBase64(buffer[:0], raw)
-		return content, damaged
+		b.Content, b.dataEnd, b.Damaged = decodeBase64(buffer[:0], raw)
 	case UUEncode:
-		return decodeUU(buffer[:0], raw)
+		b.Content, b.Damaged = decodeUU(buffer[:0], raw)
 	default:
-		return raw, false
 	}
-}
-
-// Edit applies edits of the content to the encoded body raw. It reports false
-// where the encoding cannot carry the result.
-func (e Encoding) Edit(raw, content []byte, edits []rewrite.Edit, eol string) (edited []byte, ok bool) {
-	switch e {
-	case QuotedPrintable:
-		return editQuotedPrintable(raw, edits, eol), true
-	case Base64:
-		return replaceBase64(raw, rewrite.Splice(content, edits), eol), true
-	case UUEncode:
-		return nil, false
-	default:
-		edited = rewrite.Splice(raw, edits)
-		return edited, e == Binary || (e == EightBit || !adds8Bit(raw, edits)) && !outgrowsLines(raw, edited)
-	}
-}
-
-func adds8Bit(raw []byte, edits []rewrite.Edit) bool {
-	for _, e := range edits {
-		if !ascii.ValidString(e.Text) {
-			return ascii.Valid(raw) // Otherwise the label was wrong before.
-		}
-	}
-	return false
-}
-
-// maxLine is the limit of RFC 5322 section 2.1.1.
-const maxLine = 998
-
-func outgrowsLines(before, after []byte) bool {
-	longest := longestLine(after)
-	return longest > maxLine && longest > longestLine(before)
-}
-
-func longestLine(text []byte) (longest int) {
-	for len(text) > 0 {
-		var line []byte
-		line, _, text = CutLine(text)
-		longest = max(longest, len(line))
-	}
-	return longest
+	return b
 }
 
 // CutLine splits off the first line and its end, which is LF, CRLF or nothing.

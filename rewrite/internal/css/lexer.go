@@ -3,7 +3,9 @@ package css
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/tdewolff/parse/v2"
@@ -21,15 +23,26 @@ type Token struct {
 // Lexer reads tokens from any offset of a sheet.
 type Lexer struct {
 	text  []byte
+	copy  []byte // with room for the NUL that the library puts at the end
 	input *parse.Input
 	lexer *lex.Lexer
 }
 
+var lexers = sync.Pool{New: func() any { return new(Lexer) }}
+
 // NewLexer returns a lexer at the start of text.
 func NewLexer(text []byte) *Lexer {
-	// Given spare capacity, the library would write a NUL into the caller's buffer.
-	input := parse.NewInputBytes(text[:len(text):len(text)])
-	return &Lexer{text: text, input: input, lexer: lex.NewLexer(input)}
+	l := lexers.Get().(*Lexer)
+	l.text, l.copy = text, append(slices.Grow(l.copy[:0], len(text)+1), text...)
+	l.input = parse.NewInputBytes(l.copy)
+	l.lexer = lex.NewLexer(l.input)
+	return l
+}
+
+// Release lets the lexer's memory be used again.
+func (l *Lexer) Release() {
+	l.text = nil
+	lexers.Put(l)
 }
 
 // Seek makes the next token begin at offset.
@@ -53,7 +66,9 @@ func (l *Lexer) Next() Token {
 func (l *Lexer) escapedURL(name Token) Token {
 	for size := 64; ; size *= 2 {
 		rest := l.text[name.End:min(name.End+size, len(l.text))]
-		plain := NewLexer(append([]byte("url("), rest...)).Next()
+		lexer := NewLexer(append([]byte("url("), rest...))
+		plain := lexer.Next()
+		lexer.Release()
 		if length := plain.End - len("url("); length < len(rest) || name.End+len(rest) == len(l.text) {
 			l.Seek(name.End + length)
 			return Token{plain.Type, name.Start, name.End + length}

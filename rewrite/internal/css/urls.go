@@ -35,23 +35,36 @@ type finder struct {
 	found []URL
 }
 
-var worthALook = [256]bool{'"': true, '\'': true, '/': true, '\\': true, '(': true, '@': true}
+// worthALook holds the bytes that can begin a string, a comment, an escape or a rule, or end a function's name.
+const worthALook = `"'/\(@`
 
 // URLs returns the references in a sheet or a list of declarations, in order.
 func URLs(text []byte) []URL {
 	f := finder{text: text}
-	for i := 0; i < len(text); i++ {
-		for i < len(text) && !worthALook[text[i]] {
-			i++
+	ahead := [len(worthALook)]int{-1, -1, -1, -1, -1, -1} // the next offset of each
+	for from := 0; from < len(text); {
+		nearest := len(text)
+		for i, at := range ahead {
+			if at < from {
+				at = len(text)
+				if n := bytes.IndexByte(text[from:], worthALook[i]); n >= 0 {
+					at = from + n
+				}
+				ahead[i] = at
+			}
+			nearest = min(nearest, at)
 		}
-		if start := f.tokenStart(i); start >= 0 {
+		if start := f.tokenStart(nearest); start >= 0 {
 			if f.lexer == nil {
 				f.lexer = NewLexer(text)
 			}
 			f.lexer.Seek(start)
 			f.statement(f.read())
-			i = max(i, f.next-1)
 		}
+		from = max(nearest+1, f.next)
+	}
+	if f.lexer != nil {
+		f.lexer.Release()
 	}
 	return f.found
 }

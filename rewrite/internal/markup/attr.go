@@ -12,12 +12,7 @@ type Attr struct {
 
 // Attrs returns a start tag's attributes, repeats included. The slice is
 // valid until the next token.
-func (t *Token) Attrs() []Attr {
-	if !t.lexed {
-		t.lexAttrs(t.source[:t.End])
-	}
-	return t.attrs
-}
+func (t *Token) Attrs() []Attr { return t.attrs }
 
 // Attr returns the first attribute with the given lower-case name, or nil.
 func (t *Token) Attr(name string) *Attr {
@@ -47,10 +42,7 @@ func (t *Token) Value(name string) []byte {
 }
 
 // SelfClosing reports whether a start tag ends in "/>".
-func (t *Token) SelfClosing() bool {
-	t.Attrs()
-	return t.selfClosing
-}
+func (t *Token) SelfClosing() bool { return t.selfClosing }
 
 const (
 	endsTagName = 1 << iota
@@ -74,7 +66,6 @@ func skipUntil(text []byte, i int, class uint8) int {
 // lexAttrs follows the attribute states of the HTML standard, 13.2.5.32 to 40.
 // It returns the offset after the tag, or -1 where text ends inside it.
 func (t *Token) lexAttrs(text []byte) int {
-	t.lexed, t.attrs, t.selfClosing = true, t.attrs[:0], false
 	for i := t.nameEnd; i < len(text); {
 		switch c := text[i]; {
 		case c == '>':

@@ -34,7 +34,7 @@ func (t *tree) startInBody(tok *Token, e *element) {
 		t.reopen()
 		tok.Leaf = true
 		if e.name == "image" {
-			tok.Name = "img"
+			tok.Name, tok.element = "img", nil
 		}
 	case voidPlain:
 		tok.Leaf = true

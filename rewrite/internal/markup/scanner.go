@@ -2,110 +2,175 @@ package markup
 
 import (
 	"bytes"
-
-	"golang.org/x/net/html"
+	"sync"
 )
 
-// crowdedTag is the number of attributes past which the tokenizer is replaced.
-// It clears a map of attribute names for every tag, at the cost of the largest so far.
-const crowdedTag = 256
-
 // Scanner reads the tokens of one document.
+//
+// A tag's end falls out of finding its attributes' offsets, and text ends at the
+// next tag, so those are read here. Handing them to x/net/html's tokenizer as well
+// would read each byte twice. That tokenizer reads all that begins with "<!" or
+// "<?", and the tests hold every token against it.
 type Scanner struct {
 	Token Token
 
-	tokenizer *html.Tokenizer
-	reader    bytes.Reader
-	html      tree
-	xml       xmlTree
-	unknown   map[string]*element
-	lowered   []byte
+	declarations declarationReader
+	html         tree
+	xml          xmlTree
+	unknown      map[string]*element
+	lowered      []byte
 }
+
+var scanners = sync.Pool{New: func() any { return new(Scanner) }}
 
 // NewScanner returns a scanner for UTF-8 text, read as XML or else as HTML.
 func NewScanner(text []byte, xml bool) *Scanner {
-	s := &Scanner{Token: Token{source: text, xml: xml}}
-	s.html.reset()
-	s.restart()
+	s := scanners.Get().(*Scanner)
+	s.Token.source, s.Token.xml = text, xml
+	s.html.stack.reset()
 	return s
 }
 
-// restart makes the tokenizer go on from the end of the current token.
-func (s *Scanner) restart() {
-	s.reader.Reset(s.Token.source[s.Token.End:])
-	s.tokenizer = html.NewTokenizer(&s.reader)
+// Release lets the scanner's memory be used again.
+func (s *Scanner) Release() {
+	const maxKept = 1 << 10
+	if cap(s.html.nodes)+len(s.unknown)+cap(s.Token.attrs)+s.declarations.longest/64 > maxKept {
+		return
+	}
+	clear(s.Token.attrs[:cap(s.Token.attrs)])
+	s.declarations.rest = nil
+	*s = Scanner{Token: Token{attrs: s.Token.attrs}, declarations: s.declarations, html: tree{stack: s.html.stack}, lowered: s.lowered}
+	scanners.Put(s)
 }
 
 // Next reads the next token into s.Token and reports whether there was one.
 func (s *Scanner) Next() bool {
 	tok := &s.Token
-	cdata := tok.xml || s.html.inForeign()
-	s.tokenizer.AllowCDATA(cdata)
-	kind := s.tokenizer.Next()
-	raw := s.tokenizer.Raw()
-	*tok = Token{Start: tok.End, End: tok.End + len(raw), source: tok.source, xml: tok.xml, attrs: tok.attrs}
-	tok.InTemplate = s.html.find(templateElement) > 0 || s.xml.inTemplate()
-	tok.InSelect = s.html.find(selectElement) > 0
-	switch kind {
-	case html.ErrorToken: // a tag that the input ends in
-		tok.Dropped = true
-		return len(raw) > 0
-	case html.TextToken:
-		tok.CDATA = cdata && bytes.HasPrefix(raw, []byte("<![CDATA["))
-		tok.Literal = tok.CDATA
-		s.text()
-	case html.StartTagToken, html.SelfClosingTagToken:
-		s.tag(StartTag, len("<"))
-	case html.EndTagToken:
-		s.tag(EndTag, len("</"))
-	case html.DoctypeToken:
-		tok.Kind = Doctype
-		tok.Dropped = !tok.xml && !s.html.doctype.see(tok.Raw())
-	case html.CommentToken:
-		tok.Kind = Comment
-		if tok.xml && bytes.HasPrefix(raw, []byte("<?")) {
-			s.instruction()
+	rest := tok.source[tok.End:]
+	if len(rest) == 0 {
+		return false
+	}
+	tok.reset()
+	tok.InTemplate, tok.InSelect = s.html.find(templateElement) > 0 || s.xml.inTemplate(), s.html.find(selectElement) > 0
+	if raw := s.html.raw; raw != nil {
+		if tok.End += rawTextLength(rest, raw.name); tok.End > tok.Start {
+			s.html.text(tok)
+			return true
 		}
+	}
+	switch {
+	case !opensMarkup(rest):
+		tok.End += textLength(rest)
+		s.text()
+	case isLetter(rest[1]):
+		s.tag(StartTag, len("<"))
+	case rest[1] == '/' && isLetter(rest[2]):
+		s.tag(EndTag, len("</"))
+	case rest[1] == '?' && tok.xml:
+		s.instruction()
+	default:
+		s.declaration()
 	}
 	return true
 }
 
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+// opensMarkup is the tag open state (HTML standard, 13.2.5.6).
+func opensMarkup(text []byte) bool {
+	return len(text) > 1 && text[0] == '<' && (isLetter(text[1]) || text[1] == '/' && len(text) > 2 || text[1] == '!' || text[1] == '?')
+}
+
+func textLength(text []byte) int {
+	for i := 1; ; i++ {
+		n := bytes.IndexByte(text[i:], '<')
+		if n < 0 {
+			return len(text)
+		}
+		if i += n; opensMarkup(text[i:]) {
+			return i
+		}
+	}
+}
+
+// rawTextLength finds the end tag of a raw text element. In a script, "<!--" and
+// then "<script" hide the next end tag (HTML standard, 13.2.5.15 to 31).
+func rawTextLength(text []byte, name string) int {
+	escapedUntil, nested := 0, false
+	for i := 0; name != "plaintext"; i++ {
+		n := bytes.IndexByte(text[i:], '<')
+		if n < 0 {
+			break
+		}
+		i += n
+		escaped := i < escapedUntil
+		switch rest := text[i+1:]; {
+		case len(rest) > 0 && rest[0] == '/' && startsWithName(rest[1:], name):
+			if !escaped || !nested {
+				return i
+			}
+			nested = false
+		case name != "script":
+		case !escaped && bytes.HasPrefix(rest, []byte("!--")):
+			nested, escapedUntil = false, len(text)
+			if n := bytes.Index(rest, []byte("-->")); n >= 0 {
+				escapedUntil = i + 1 + n
+			}
+		case escaped && startsWithName(rest, name):
+			nested = true
+		}
+	}
+	return len(text)
+}
+
+func startsWithName(text []byte, name string) bool {
+	return len(text) > len(name) && HasPrefixFold(text, name) && tagDelimiters[text[len(name)]]&endsTagName != 0
+}
+
 func (s *Scanner) text() {
+	if s.Token.xml {
+		s.xml.describe(&s.Token)
+	} else {
+		s.html.text(&s.Token)
+	}
+}
+
+func (s *Scanner) declaration() {
 	tok := &s.Token
-	if tok.xml {
-		s.xml.describe(tok)
-		return
-	}
-	s.html.text(tok)
-	if tok.Literal && tok.Name == "script" && !tok.CDATA && bytes.Contains(tok.Raw(), []byte("<!--")) {
-		s.moveEnd(tok.Start + scriptLength(tok.source[tok.Start:]))
-	}
-}
-
-func (s *Scanner) moveEnd(end int) {
-	if end != s.Token.End {
-		s.Token.End = end
-		s.restart()
+	kind, length := s.declarations.read(tok.source[tok.Start:], tok.xml || s.html.inForeign())
+	switch tok.Kind, tok.End = kind, tok.Start+length; kind {
+	case Text:
+		tok.CDATA, tok.Literal = true, true
+		s.text()
+	case Doctype:
+		tok.Dropped = !tok.xml && !s.html.doctype.see(tok.Raw())
+	default:
 	}
 }
 
-// instruction ends the token at "?>", where HTML's tokenizer stops at the first ">".
+// instruction ends the token at "?>", where HTML would stop at the first ">".
 func (s *Scanner) instruction() {
 	tok := &s.Token
-	end := len(tok.source)
-	if n := bytes.Index(tok.source[tok.Start+2:], []byte("?>")); n >= 0 {
-		end = tok.Start + 2 + n + len("?>")
+	tok.Kind, tok.End = Instruction, len(tok.source)
+	if n := bytes.Index(tok.source[tok.Start+len("<?"):], []byte("?>")); n >= 0 {
+		tok.End = tok.Start + len("<?") + n + len("?>")
 	}
-	s.moveEnd(end)
-	tok.Kind, tok.nameEnd = Instruction, skipUntil(tok.source[:end], tok.Start+2, endsTagName)
-	tok.Name = string(tok.source[tok.Start+2 : tok.nameEnd])
+	tok.nameEnd = skipUntil(tok.source[:tok.End], tok.Start+len("<?"), endsTagName)
+	tok.Name = string(tok.source[tok.Start+len("<?") : tok.nameEnd])
+	if tok.lexAttrs(tok.source[:tok.End]) < 0 {
+		tok.attrs = tok.attrs[:0]
+	}
 }
 
 func (s *Scanner) tag(kind Kind, opener int) {
 	tok := &s.Token
-	tok.Kind, tok.nameEnd = kind, skipUntil(tok.source, tok.Start+opener, endsTagName)
-	name := tok.source[tok.Start+opener : tok.nameEnd]
-	switch {
+	tok.nameEnd = skipUntil(tok.source, tok.Start+opener, endsTagName)
+	if tok.End = tok.lexAttrs(tok.source); tok.End < 0 { // The input ends inside the tag.
+		tok.End, tok.Dropped, tok.attrs = len(tok.source), true, tok.attrs[:0]
+		return
+	}
+	tok.Kind = kind
+	switch name := tok.source[tok.Start+opener : tok.nameEnd]; {
 	case tok.xml && kind == StartTag:
 		s.xml.startTag(tok, name)
 	case tok.xml:
@@ -116,21 +181,16 @@ func (s *Scanner) tag(kind Kind, opener int) {
 	default:
 		s.html.endTag(tok, s.intern(name))
 	}
-	if s.html.raw != nil {
-		return
-	}
-	s.tokenizer.NextIsNotRawText()
-	if tok.End-tok.Start > 2*crowdedTag && len(tok.Attrs()) > crowdedTag {
-		s.restart()
-	}
 }
 
 // intern returns the element for a tag name, and names the token after it.
 func (s *Scanner) intern(name []byte) *element {
-	s.lowered = AppendLower(s.lowered[:0], name)
-	e := knownElements[string(s.lowered)]
+	e := findShort(name)
 	if e == nil {
-		e = s.unknown[string(s.lowered)]
+		s.lowered = AppendLower(s.lowered[:0], name)
+		if e = knownElements[string(s.lowered)]; e == nil {
+			e = s.unknown[string(s.lowered)]
+		}
 	}
 	if e == nil {
 		if s.unknown == nil {
@@ -139,33 +199,6 @@ func (s *Scanner) intern(name []byte) *element {
 		e = &element{name: string(s.lowered), id: int32(len(knownElements) + len(s.unknown))}
 		s.unknown[e.name] = e
 	}
-	s.Token.Name = e.name
+	s.Token.Name, s.Token.element = e.name, e
 	return e
-}
-
-// scriptLength finds the end of a script that holds "<!--". The tokenizer
-// leaves that escaped state too early, at any "<" that starts no tag.
-func scriptLength(text []byte) int {
-	escaped, nested := false, false
-	for i, c := range text {
-		switch {
-		case c == '>' && i >= 2 && text[i-1] == '-' && text[i-2] == '-':
-			escaped, nested = false, false
-		case c != '<':
-		case bytes.HasPrefix(text[i:], []byte("<!--")):
-			escaped = true
-		case startsTag(text[i:], "<script"):
-			nested = escaped
-		case startsTag(text[i:], "</script"):
-			if !nested {
-				return i
-			}
-			nested = false
-		}
-	}
-	return len(text)
-}
-
-func startsTag(text []byte, opening string) bool {
-	return len(text) > len(opening) && HasPrefixFold(text, opening) && tagDelimiters[text[len(opening)]]&endsTagName != 0
 }

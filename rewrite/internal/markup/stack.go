@@ -28,9 +28,11 @@ func slot(e *element, namespace Namespace) int {
 	return 2*int(e.id) + 1
 }
 
+var rootElement = &element{name: "html"}
+
 func (s *stack) reset() {
 	s.popThrough(1)
-	s.nodes = append(s.nodes[:0], node{element: &element{name: "html"}})
+	s.nodes = append(s.nodes[:0], node{element: rootElement})
 }
 
 func (s *stack) top() int32 { return int32(len(s.nodes) - 1) }

@@ -1,7 +1,6 @@
 // Package markup reads HTML and XML as a stream of tokens with offsets. It adds
-// to x/net/html's tokenizer the context that a parser would supply: each
-// element's namespace, whether its content is markup, and whether a browser
-// keeps the tag at all.
+// the context that a parser would supply: each element's namespace, whether its
+// content is markup, and whether a browser keeps the tag at all.
 package markup
 
 // Kind is the type of a token.
@@ -48,9 +47,15 @@ type Token struct {
 	source      []byte
 	nameEnd     int
 	xml         bool
-	lexed       bool
+	element     *element
 	selfClosing bool
 	attrs       []Attr
+}
+
+// reset starts a text token where the last one ended.
+func (t *Token) reset() {
+	t.Kind, t.Start, t.Name, t.Namespace, t.element, t.attrs = Text, t.End, "", HTML, nil, t.attrs[:0]
+	t.Literal, t.CDATA, t.Dropped, t.Leaf, t.selfClosing = false, false, false, false, false
 }
 
 // Raw returns the token's bytes.

@@ -1,7 +1,5 @@
 package markup
 
-import "bytes"
-
 // mode is an insertion mode. The innermost table part or template decides it.
 type mode uint8
 
@@ -207,7 +205,7 @@ func (t *tree) text(tok *Token) {
 		return
 	}
 	if !t.framesetLost || t.phase < afterBodyStart {
-		if !isBlank(Unescape(tok.Raw(), nil)) {
+		if raw := tok.Raw(); !isBlank(raw) && !isBlank(Unescape(raw, nil)) {
 			t.doctype.closed, t.framesetLost = true, true
 			if t.find(templateElement) == 0 {
 				t.phase = afterBodyStart
@@ -229,4 +227,11 @@ func (t *tree) text(tok *Token) {
 	t.reopen()
 }
 
-func isBlank(text []byte) bool { return len(bytes.TrimLeft(text, " \t\r\n\f\x00")) == 0 }
+func isBlank(text []byte) bool {
+	for _, c := range text {
+		if !IsSpace(c) && c != 0 {
+			return false
+		}
+	}
+	return true
+}
