@@ -39,23 +39,30 @@ func cidURL(id string) string {
 func (p *Part) generatedCID() string {
 	p.generateID.Do(func() {
 		var digest xxh3.Hasher
-		chunk := make([]byte, 0, 4096)
-		for rest := p.RawBody(); len(rest) > 0; {
-			var line []byte
-			line, _, rest = transfer.CutLine(rest)
-			if len(chunk)+len(line) >= cap(chunk) {
-				_, _ = digest.Write(chunk) // A hash takes any write.
-				_, _ = digest.Write(line)
-				chunk, line = chunk[:0], nil
-			}
-			chunk = append(append(chunk, line...), '\n')
-		}
-		_, _ = digest.Write(binary.BigEndian.AppendUint64(append(chunk, p.location...), uint64(p.index)))
+		p.hashBody(&digest)
+		_, _ = digest.Write(binary.BigEndian.AppendUint64([]byte(p.location), uint64(p.index))) // A hash takes any write.
 		sum := digest.Sum128().Bytes()
 		p.generatedID = "cid:" + hex.EncodeToString(sum[:]) + generatedDomain
 		p.message.generatedIDs.Store(p.generatedID, p)
 	})
 	return p.generatedID
+}
+
+// hashBody hashes the body as it would be with CRLF line ends.
+func (p *Part) hashBody(digest *xxh3.Hasher) {
+	body := p.RawBody()
+	if p.encoding == transfer.Binary || p.lineEnd() == "\r\n" {
+		_, _ = digest.Write(body) // A hash takes any write.
+		return
+	}
+	for len(body) > 0 {
+		var line, eol []byte
+		line, eol, body = transfer.CutLine(body)
+		_, _ = digest.Write(line)
+		if eol != nil {
+			_, _ = digest.WriteString("\r\n")
+		}
+	}
 }
 
 // awaitingID returns the part whose generated id a URL names, or nil.

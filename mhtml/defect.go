@@ -65,7 +65,7 @@ func (m *Message) Defects() []Defect {
 	var buffer []byte
 	for _, p := range m.parts {
 		if p.IsLeaf() {
-			buffer = slices.Grow(buffer[:0], len(p.RawBody()))
+			buffer = slices.Grow(buffer[:0], p.encoding.BufferSize(p.RawBody()))
 			add(p, DamagedEncoding, p.encoding.Decode(buffer, p.RawBody()).Damaged)
 			add(p, BinaryEncoding, p.encoding == transfer.Binary)
 			add(p, WrongMediaType, p.DetectType() != p.MediaType && (!p.IsAttachment() || !p.hasGenericType()) ||

@@ -86,7 +86,7 @@ func (d *Document) load(from *Link) (ok bool) {
 	if d.Syntax, ok = d.Part.Syntax(from); !ok {
 		return false
 	}
-	d.body = d.Part.encoding.Decode(nil, d.Part.RawBody())
+	d.body = d.Part.decode()
 	actual := d.Part.typeOf(d.body.Content)
 	return !strings.HasPrefix(actual, "image/") || actual == "image/svg+xml"
 }
@@ -119,9 +119,13 @@ func (p *Part) RewriteOptions(from *Link) *rewrite.Options {
 
 // Link matches a reference that was found in the part.
 func (p *Part) Link(ref rewrite.Ref) *Link {
-	l := &Link{Ref: &ref, Part: p, BaseFrom: p.base.source}
-	l.settle()
-	return l
+	both := &struct {
+		link Link
+		ref  rewrite.Ref
+	}{ref: ref}
+	both.link = Link{Ref: &both.ref, Part: p, BaseFrom: p.base.source}
+	both.link.settle()
+	return &both.link
 }
 
 func (l *Link) settle() {
@@ -148,6 +152,6 @@ func (m *Message) LimitError(err error) error {
 
 // isSealed reports whether a signature covers the document.
 func (d *Document) isSealed() bool {
-	return d.Part.sealed || bytes.Contains(d.Text, []byte("BEGIN PGP SIGNED MESSAGE-----")) &&
+	return d.Part.sealed || d.Syntax == rewrite.SyntaxHTML && bytes.Contains(d.Text, []byte("BEGIN PGP SIGNED MESSAGE-----")) &&
 		bytes.Contains(d.Text, []byte("BEGIN PGP SIGNATURE-----"))
 }

@@ -3,6 +3,7 @@ package mhtml
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/relink/relink/rewrite"
 )
@@ -16,6 +17,7 @@ type Message struct {
 	cutOff  bool
 
 	documents    func() ([]*Document, error)
+	scratchUsed  atomic.Int64
 	generatedIDs sync.Map // *Part by cid: URL
 }
 
@@ -48,6 +50,14 @@ func Parse(data []byte, opts *Options) (*Message, error) {
 	}
 	m.documents = sync.OnceValues(m.scanAll)
 	return m, nil
+}
+
+// buffer returns a piece of the scratch memory, or nil if there is not enough.
+func (m *Message) buffer(size int) []byte {
+	if end := m.scratchUsed.Add(int64(size)); end <= int64(len(m.options.Scratch)) {
+		return m.options.Scratch[end-int64(size) : end : end]
+	}
+	return nil
 }
 
 // Top returns the part that is the whole message.

@@ -20,7 +20,7 @@ func normalize(url string) string {
 		url = "file:///" + url
 	}
 	scheme := rewrite.Scheme(url)
-	if scheme == "" {
+	if scheme == "" || isNormalWebURL(url) {
 		return url
 	}
 	rest := url[len(scheme)+1:]
@@ -47,11 +47,20 @@ func normalize(url string) string {
 			path = "/" + path
 		}
 	}
-	path = unescapeSafely(path)
-	if len(authority)+len(path) == len(rest) && strings.HasPrefix(url, scheme) && strings.HasPrefix(rest, authority) && strings.HasSuffix(rest, path) {
-		return url
+	return scheme + ":" + authority + unescapeSafely(path)
+}
+
+// isNormalWebURL is a quick test for the URLs that most links have.
+func isNormalWebURL(url string) bool {
+	rest, ok := strings.CutPrefix(url, "https://")
+	if !ok {
+		rest, ok = strings.CutPrefix(url, "http://")
 	}
-	return scheme + ":" + authority + path
+	i := 0
+	for i < len(rest) && ('a' <= rest[i] && rest[i] <= 'z' || '-' <= rest[i] && rest[i] <= '9' && rest[i] != '/') {
+		i++
+	}
+	return ok && strings.HasPrefix(rest[i:], "/") && !strings.Contains(rest, "%")
 }
 
 // unescapeSafely decodes the percent-escapes that do not stand for a delimiter.

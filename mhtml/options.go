@@ -25,6 +25,11 @@ type Options struct {
 	// and only exact matches count.
 	Strict bool
 
+	// Scratch, if set, is memory for decoded parts, which spares a program that
+	// reads many messages most of its allocation. Like the input, it must not be
+	// touched while the message, or anything made from it, is in use.
+	Scratch []byte
+
 	MaxSize    int64 // bytes in the message
 	MaxDepth   int   // MIME nesting
 	MaxParts   int   // parts in the message

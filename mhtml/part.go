@@ -134,14 +134,16 @@ func (p *Part) Raw() []byte { return p.message.data[p.start:p.end:p.end] }
 func (p *Part) RawBody() []byte { return p.message.data[p.header.Body:p.end:p.end] }
 
 // Body returns the body without its transfer encoding. It may share the input's memory.
-func (p *Part) Body() []byte { return p.BodyInto(nil) }
-
-// BodyInto is [Part.Body], but decodes into buffer's capacity if that is enough.
-func (p *Part) BodyInto(buffer []byte) []byte {
+func (p *Part) Body() []byte {
 	if !p.IsLeaf() {
 		return p.RawBody()
 	}
-	return p.encoding.Decode(buffer, p.RawBody()).Content
+	return p.decode().Content
+}
+
+func (p *Part) decode() transfer.Body {
+	raw := p.RawBody()
+	return p.encoding.Decode(p.message.buffer(p.encoding.BufferSize(raw)), raw)
 }
 
 // InAggregate reports whether the part lies within a multipart/related of its own message.

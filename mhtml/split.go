@@ -44,29 +44,9 @@ func (s *splitter) isDelimiter(line []byte) bool {
 	return owner != nil
 }
 
-// nextDashLine returns the offset of the first line that begins with "--", or
-// len(data). It looks for the dash, which base64 never holds. From starts a line.
-// Aspose puts a stray CR before its boundaries, so that starts a line too.
-func nextDashLine(data []byte, from int) int {
-	for {
-		n := bytes.IndexByte(data[from:], '-')
-		if n < 0 {
-			return len(data)
-		}
-		i := from + n
-		if (n == 0 || data[i-1] == '\n' || data[i-1] == '\r') && i+1 < len(data) && data[i+1] == '-' {
-			return i
-		}
-		if n = bytes.IndexByte(data[i:], '\n'); n < 0 {
-			return len(data)
-		}
-		from = i + n + 1
-	}
-}
-
 func (s *splitter) nextDelimiter(data []byte, from int) delimiter {
 	for len(s.open) > 0 && from < len(data) {
-		start := nextDashLine(data, from)
+		start := transfer.NextDashLine(data, from)
 		line, _, rest := transfer.CutLine(data[start:])
 		from = len(data) - len(rest)
 		if owner, closing := s.classify(line); owner != nil {
@@ -204,7 +184,7 @@ func startsWithPartHeader(text []byte) bool {
 // inferBoundary takes the first line that looks like a delimiter, if a part's header follows it.
 func (s *splitter) inferBoundary(body int) string {
 	data := s.message.data
-	line, _, rest := transfer.CutLine(data[nextDashLine(data, body):])
+	line, _, rest := transfer.CutLine(data[transfer.NextDashLine(data, body):])
 	if s.isDelimiter(line) || !startsWithPartHeader(rest) {
 		return ""
 	}
@@ -221,7 +201,7 @@ func (p *Part) addsDelimiter(patch transfer.Patch) bool {
 func (p *Part) countDelimiters(body []byte) (count int) {
 	for p.Parent != nil && len(body) > 0 {
 		var line []byte
-		line, _, body = transfer.CutLine(body[nextDashLine(body, 0):])
+		line, _, body = transfer.CutLine(body[transfer.NextDashLine(body, 0):])
 		for outer := p.Parent; outer != nil && len(line) > 2; outer = outer.Parent {
 			if rest, ok := bytes.CutPrefix(line[2:], []byte(outer.boundary)); ok && outer.boundary != "" {
 				count++

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/segmentio/asm/ascii"
 	"golang.org/x/net/html/charset"
@@ -17,7 +18,7 @@ type source struct {
 	markLength int               // of the byte order mark
 	encoding   encoding.Encoding // nil for UTF-8
 	transcoded bool              // offsets in the text differ from those in bytes
-	asciiOnly  bool              // nothing vouches for the charset, so new text must be ASCII
+	certain    bool              // a label or a byte order mark vouches for the charset
 }
 
 var byteOrderMarks = map[string]string{"utf-8": "\xef\xbb\xbf", "utf-16le": "\xff\xfe", "utf-16be": "\xfe\xff"}
@@ -35,11 +36,10 @@ func Decode(src []byte, syntax Syntax, opts *Options) (text []byte, charset stri
 func decode(src []byte, syntax Syntax, opts *Options) *Document {
 	name, certain := charsetOf(src, syntax, opts)
 	text := bytes.TrimPrefix(src, []byte(byteOrderMarks[name]))
-	isASCII := (name != "utf-8" || !certain) && ascii.Valid(text)
-	s := source{bytes: src, markLength: len(src) - len(text), asciiOnly: isASCII && !certain}
+	s := source{bytes: src, markLength: len(src) - len(text), certain: certain}
 	if name != "utf-8" {
 		s.encoding, _ = htmlindex.Get(name) // The name came from the same index.
-		s.transcoded = !isASCII || name == "iso-2022-jp" || strings.HasPrefix(name, "utf-16")
+		s.transcoded = name == "iso-2022-jp" || strings.HasPrefix(name, "utf-16") || !ascii.Valid(text)
 	}
 	if s.transcoded {
 		text, _ = s.encoding.NewDecoder().Bytes(text) // Decoders replace what they cannot read.
@@ -57,14 +57,19 @@ var charsetDeclarations = [...]*regexp.Regexp{
 func charsetOf(src []byte, syntax Syntax, opts *Options) (name string, certain bool) {
 	contentType := ""
 	if label := knownCharset(opts.Charset); label != "" {
+		if len(src) == 0 || src[0] < utf8.RuneSelf { // No byte order mark overrules the label.
+			return label, true
+		}
 		contentType = "text/plain;charset=" + label
 	}
 	if syntax == SyntaxHTML {
 		_, name, certain = charset.DetermineEncoding(fromChromeHead(src), contentType)
 		return name, certain
 	}
-	if _, name, certain = charset.DetermineEncoding(src[:min(len(src), 3)], contentType); certain {
-		return name, true
+	if len(src) > 0 && src[0] >= utf8.RuneSelf {
+		if _, name, certain = charset.DetermineEncoding(src[:min(len(src), 3)], contentType); certain {
+			return name, true
+		}
 	}
 	labels := []string{"", opts.PageCharset}
 	if declared := charsetDeclarations[syntax].FindSubmatch(src[:min(len(src), 1024)]); declared != nil {

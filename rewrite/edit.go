@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"fmt"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/segmentio/asm/ascii"
@@ -35,10 +36,12 @@ func (d *Document) SourceEdits(edits []Edit) []Edit {
 	if d.source.transcoded {
 		position.decoder, position.scratch = d.source.encoding.NewDecoder(), make([]byte, 4096)
 	}
+	// Where nothing vouches for the charset and no byte shows it, only ASCII is sure to be read right.
+	staysASCII := sync.OnceValue(func() bool { return !d.source.certain && ascii.Valid(d.Text) })
 	out := edits[:0]
 	for _, e := range edits {
 		e = keepTail(d.Text, e)
-		if e.Text = d.source.spellable(e.Text); e.Text != string(d.Text[e.Start:e.End]) {
+		if e.Text = d.source.spellable(e.Text, staysASCII); e.Text != string(d.Text[e.Start:e.End]) {
 			out = append(out, Edit{Span{position.advance(e.Start), position.advance(e.End)}, d.Encode(e.Text)})
 		}
 	}
@@ -59,7 +62,7 @@ func keepTail(text []byte, e Edit) Edit {
 }
 
 // spellable percent-encodes the characters of a URL that the source cannot hold.
-func (s *source) spellable(url string) string {
+func (s *source) spellable(url string, staysASCII func() bool) string {
 	if ascii.ValidString(url) {
 		return url
 	}
@@ -68,7 +71,7 @@ func (s *source) spellable(url string) string {
 		r, size := utf8.DecodeRuneInString(url)
 		char := url[:size]
 		url = url[size:]
-		if r < utf8.RuneSelf || size > 1 && s.canHold(char) {
+		if r < utf8.RuneSelf || size > 1 && !staysASCII() && s.canHold(char) {
 			out = append(out, char...)
 			continue
 		}
@@ -80,8 +83,8 @@ func (s *source) spellable(url string) string {
 }
 
 func (s *source) canHold(char string) bool {
-	if s.asciiOnly || s.encoding == nil {
-		return !s.asciiOnly
+	if s.encoding == nil {
+		return true
 	}
 	_, err := s.encoding.NewEncoder().String(char)
 	return err == nil

@@ -46,7 +46,16 @@ func schemeLength(s string) int {
 }
 
 // Scheme returns a URL's scheme in lower case, or "" for a relative reference.
-func Scheme(url string) string { return strings.ToLower(url[:schemeLength(url)]) }
+func Scheme(url string) string {
+	if len(url) > 5 && url[:4] == "http" { // It is asked several times of each link.
+		if url[4] == ':' {
+			return "http"
+		} else if url[4:6] == "s:" {
+			return "https"
+		}
+	}
+	return strings.ToLower(url[:schemeLength(url)])
+}
 
 // CanBeBase reports whether relative references mean anything against a URL.
 // They do not against cid:, about:, data: or javascript: URLs, for example.

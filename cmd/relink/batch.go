@@ -34,7 +34,7 @@ func (f *batchFlags) open(paths []string) *mailbox.Input {
 // parsing returns the function that parses a message as a reader sees it and passes it to work.
 func (f *batchFlags) parsing(work func(*mailbox.Message, *mhtml.Message) (mailbox.Result, error)) mailbox.Func {
 	return func(m *mailbox.Message) (mailbox.Result, error) {
-		msg, err := mhtml.Parse(m.Unquoted(), &f.parse)
+		msg, err := m.Parse(&f.parse)
 		if err != nil {
 			return mailbox.Result{}, err
 		}

@@ -9,6 +9,6 @@ var heapFloor []byte
 
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		heapFloor = make([]byte, 12<<20)
+		heapFloor = make([]byte, 8<<20)
 	}
 }

@@ -190,7 +190,7 @@ func (b *mbox) boundaryAt(offset int64) (end int64, more, ok bool) {
 
 // readMbox yields the messages of an mbox and then its end. A file with one message is a loose message.
 func (in *Input) readMbox(whole *Message, b *mbox, yield func(*Message) bool) bool {
-	defer func() { (&Message{stored: b.window}).release() }()
+	defer func() { putBuffer(b.window) }()
 	e, more := b.next(0)
 	if !more && b.err == nil {
 		b.close()

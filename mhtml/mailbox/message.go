@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"io"
 	"io/fs"
-	"math/bits"
-	"sync"
 
 	"github.com/relink/relink/mhtml"
 )
@@ -25,12 +23,13 @@ type Message struct {
 	Result       // what the Func returned
 	Err    error // why it could not be read, processed or written
 
-	kind   kind
-	file   *file
-	box    *mbox
-	extent extent
-	stored []byte // Data with its mbox separator and trailing blank line
-	load   func(*Message) error
+	kind    kind
+	file    *file
+	box     *mbox
+	extent  extent
+	stored  []byte // Data with its mbox separator and trailing blank line
+	scratch []byte
+	load    func(*Message) error
 }
 
 type kind uint8
@@ -83,10 +82,27 @@ func (m *Message) Unquoted() []byte {
 	return out
 }
 
+// Parse parses [Message.Unquoted]. Like Data, the result is valid until the message has been reported.
+func (m *Message) Parse(opts *mhtml.Options) (*mhtml.Message, error) {
+	return m.parse(m.Unquoted(), opts)
+}
+
+func (m *Message) parse(data []byte, opts *mhtml.Options) (*mhtml.Message, error) {
+	var withScratch mhtml.Options
+	if opts != nil {
+		withScratch = *opts
+	}
+	if withScratch.Scratch = nil; m.stored != nil && m.scratch == nil && len(data) < 1<<pooledBits/2 {
+		m.scratch = getBuffer(len(data) + len(data)/4)
+		withScratch.Scratch = m.scratch[:cap(m.scratch)]
+	}
+	return mhtml.Parse(data, &withScratch)
+}
+
 // Rewrite returns the [Func] that rewrites each message by a policy.
 func Rewrite(policy mhtml.Policy, opts *mhtml.Options) Func {
 	return func(m *Message) (Result, error) {
-		msg, err := mhtml.Parse(m.Data, opts)
+		msg, err := m.parse(m.Data, opts)
 		if err != nil {
 			return Result{}, err
 		}
@@ -123,28 +139,10 @@ func (m *Message) Content() io.WriterTo {
 	return m.Output
 }
 
-// pooledBits bounds the buffers that are reused, by the bits of their size.
-const pooledBits = 24
-
-var bufferPools [pooledBits + 1]sync.Pool
-
-func getBuffer(size int) []byte {
-	class := bits.Len(uint(max(size, 16<<10) - 1))
-	if class > pooledBits {
-		return make([]byte, size)
-	}
-	if buffer, ok := bufferPools[class].Get().(*[]byte); ok {
-		return (*buffer)[:size]
-	}
-	return make([]byte, size, 1<<class)
-}
-
 func (m *Message) release() {
-	if size := cap(m.stored); size <= 1<<pooledBits && bits.OnesCount(uint(size)) == 1 {
-		buffer := m.stored
-		bufferPools[bits.Len(uint(size-1))].Put(&buffer)
-	}
-	m.Data, m.stored, m.Output = nil, nil, nil
+	putBuffer(m.stored)
+	putBuffer(m.scratch)
+	m.Data, m.stored, m.scratch, m.Output = nil, nil, nil, nil
 }
 
 // OutputBytes returns [Message.Content] as a slice, which may share the memory of Data.

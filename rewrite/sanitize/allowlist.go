@@ -3,6 +3,8 @@ package sanitize
 import (
 	"bytes"
 	"strings"
+
+	"github.com/relink/relink/rewrite/internal/markup"
 )
 
 // treatment is what becomes of an element. One that is not listed loses its tags and keeps its content.
@@ -13,11 +15,17 @@ const (
 	kept
 	keptVoid
 	keptOptionalEnd
-	asPre
 )
 
-var elements = func() map[string]treatment {
-	all := map[string]treatment{}
+// element is what the allowlist says of one name.
+type element struct {
+	treatment treatment
+	name      string // as it is written out
+	number    uint8  // the same for the same name
+}
+
+var elements = func() *markup.Table[element] {
+	all := map[string]element{}
 	for how, names := range [...]string{
 		kept: `a abbr acronym address article aside audio b bdi bdo big blockquote center cite code data del details
 			dfn dir div dl em fieldset figcaption figure font footer h1 h2 h3 h4 h5 h6 header hgroup i ins kbd label
@@ -25,13 +33,13 @@ var elements = func() map[string]treatment {
 			sub summary sup table time tt u ul var video`,
 		keptVoid:        "area br col hr img source wbr",
 		keptOptionalEnd: "caption colgroup dd dt li p rp rt tbody td tfoot th thead tr",
-		asPre:           "listing plaintext xmp",
 	} {
 		for name := range strings.FieldsSeq(names) {
-			all[name] = treatment(how)
+			all[name] = element{treatment(how), name, uint8(len(all))}
 		}
 	}
-	return all
+	all["listing"], all["plaintext"], all["xmp"] = all["pre"], all["pre"], all["pre"]
+	return markup.NewTable(all, element{})
 }()
 
 func set(words string) map[string]bool {
@@ -42,12 +50,20 @@ func set(words string) map[string]bool {
 	return all
 }
 
-// plainAttributes hold neither URLs nor code, on any element.
-var plainAttributes = set(`abbr align alink alt aria-hidden aria-label axis bgcolor border bordercolor bordercolordark
-	bordercolorlight bottommargin cellpadding cellspacing char charoff class clear color cols colspan compact controls
-	coords datetime dir face frame headers height hidden hspace id lang leftmargin link marginheight marginwidth media
-	name noshade nowrap open reversed rightmargin role rowspan rules scope shape size sizes span start summary text title
-	topmargin type valign value vlink vspace width`)
+// isPlainAttribute allows the attributes that hold neither URLs nor code, on any element.
+func isPlainAttribute(name []byte) bool {
+	switch string(name) {
+	case "abbr", "align", "alink", "alt", "aria-hidden", "aria-label", "axis", "bgcolor", "border", "bordercolor",
+		"bordercolordark", "bordercolorlight", "bottommargin", "cellpadding", "cellspacing", "char", "charoff", "class",
+		"clear", "color", "cols", "colspan", "compact", "controls", "coords", "datetime", "dir", "face", "frame",
+		"headers", "height", "hidden", "hspace", "id", "lang", "leftmargin", "link", "marginheight", "marginwidth",
+		"media", "name", "noshade", "nowrap", "open", "reversed", "rightmargin", "role", "rowspan", "rules", "scope",
+		"shape", "size", "sizes", "span", "start", "summary", "text", "title", "topmargin", "type", "valign", "value",
+		"vlink", "vspace", "width":
+		return true
+	}
+	return false
+}
 
 // propertyFamilies allows a property whose name, after any vendor prefix, is one of these or begins with one and a hyphen.
 var propertyFamilies = set(`align animation appearance aspect backface background block border bottom box break caption

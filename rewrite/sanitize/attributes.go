@@ -29,7 +29,7 @@ func (w *htmlWriter) attributes(out []byte, t *rewrite.Token) []byte {
 	for i := range attrs {
 		w.scratch = markup.AppendLower(w.scratch[:0], attrs[i].Name)
 		switch name := w.scratch; {
-		case plainAttributes[string(name)]:
+		case isPlainAttribute(name):
 			out = appendAttribute(out, name, t.ValueOf(&attrs[i]))
 		case string(name) == "style" && !styled:
 			styled = true
@@ -126,7 +126,9 @@ func (w *htmlWriter) srcset(out []byte, t *rewrite.Token, refs []rewrite.Ref, hi
 // isHidden reports whether a tag's own attributes keep its images from being seen.
 func isHidden(t *rewrite.Token) bool {
 	width, height := pixels(t.Value("width")), pixels(t.Value("height"))
-	for declaration := range bytes.SplitSeq(bytes.ToLower(t.Value("style")), []byte(";")) {
+	for style := markup.AppendLower(make([]byte, 0, 256), t.Value("style")); len(style) > 0; {
+		var declaration []byte
+		declaration, style, _ = bytes.Cut(style, []byte(";"))
 		name, value, _ := bytes.Cut(declaration, []byte(":"))
 		value, _, _ = bytes.Cut(value, []byte("!"))
 		switch value = bytes.TrimSpace(value); string(bytes.TrimSpace(name)) {

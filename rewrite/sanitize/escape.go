@@ -3,6 +3,7 @@ package sanitize
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -75,6 +76,9 @@ var (
 
 // appendURL appends a URL escaped for a place. Most are long runs of base64, so one pass looks for any work at all.
 func appendURL(out []byte, url string, place *escapes) []byte {
+	if len(url) > cap(out)-len(out) { // Left to append, a page of images would be copied many times.
+		out = slices.Grow(out, len(url)+cap(out))
+	}
 	if ascii.ValidPrintString(url) && !containsAnyByte(url, ` "<>&\`) {
 		return append(out, url...)
 	}

@@ -11,7 +11,7 @@ import (
 // HTML returns a document with only what the allowlist permits. Only a limit makes it fail.
 func HTML(src []byte, opts *Options) (*Page, error) {
 	opts = opts.withDefaults(len(src))
-	w := &htmlWriter{css: cssWriter{Options: opts}, Options: opts, openCount: map[string]int{}}
+	w := &htmlWriter{css: cssWriter{Options: opts}, Options: opts}
 	w.Body = make([]byte, 0, len(src)+len(src)/4+64)
 	scan := opts.Scan
 	scan.Visit = w.token
@@ -35,8 +35,8 @@ type htmlWriter struct {
 	scratch    []byte
 	styleMedia []byte // of the open <style>
 
-	opened    []string // start tags that may still be open
-	openCount map[string]int
+	opened    []element // start tags that may still be open
+	openCount [256]int32
 }
 
 func (w *htmlWriter) overLimit() bool {
@@ -54,7 +54,7 @@ func (w *htmlWriter) token(t *rewrite.Token) {
 	case t.Kind == rewrite.StartTagToken:
 		w.startTag(t)
 	case t.Kind == rewrite.EndTagToken:
-		w.endTag(t.Name)
+		w.endTag(elements.For(t.Token))
 	}
 }
 
@@ -77,7 +77,7 @@ func (w *htmlWriter) text(t *rewrite.Token) {
 	case t.Namespace == rewrite.SVGNamespace || t.InSelect:
 	case t.Name == "style" && t.Namespace == rewrite.HTMLNamespace:
 		w.addStyle(func(out []byte) []byte { return w.css.sheet(out, text, t.Base) })
-	case t.Namespace == rewrite.HTMLNamespace && t.Name != "" && elements[t.Name] != asPre: // the raw text of a script, a title and so on
+	case t.Namespace == rewrite.HTMLNamespace && t.Name != "" && elements.For(t.Token).name != "pre": // the raw text of a script, a title and so on
 	case t.Literal:
 		w.Body = appendEscaped(w.Body, text, inLiteral)
 	default:
@@ -101,7 +101,7 @@ func (w *htmlWriter) addStyle(write func([]byte) []byte) {
 
 func (w *htmlWriter) startTag(t *rewrite.Token) {
 	name := t.Name
-	switch how := elements[name]; {
+	switch e := elements.For(t.Token); {
 	case name == "html":
 		w.htmlAttributes = w.attributes(w.htmlAttributes, t)
 	case name == "body": // Of a repeated attribute the first counts, as when a browser merges two bodies.
@@ -111,15 +111,12 @@ func (w *htmlWriter) startTag(t *rewrite.Token) {
 		w.styleMedia = t.Value("media")
 	case name == "link":
 		w.link(t)
-	case how == unwrapped || t.InSelect:
+	case e.treatment == unwrapped || t.InSelect:
 	default:
-		if how == asPre {
-			name = "pre"
-		}
-		w.Body = append(w.attributes(append(append(w.Body, '<'), name...), t), '>')
-		if how == kept || how == asPre {
-			w.opened = append(w.opened, name)
-			w.openCount[name]++
+		w.Body = append(w.attributes(append(append(w.Body, '<'), e.name...), t), '>')
+		if e.treatment == kept {
+			w.opened = append(w.opened, e)
+			w.openCount[e.number]++
 		}
 	}
 }
@@ -146,18 +143,16 @@ func (w *htmlWriter) link(t *rewrite.Token) {
 	}
 }
 
-func (w *htmlWriter) endTag(name string) {
-	switch how := elements[name]; {
-	case how == asPre:
-		w.endTag("pre")
-	case how == kept && (w.openCount[name] > 0 || isHeading(name)): // Any heading's end tag closes any other.
-		w.openCount[name] = max(w.openCount[name]-1, 0)
-		if n := len(w.opened); n > 0 && w.opened[n-1] == name {
+func (w *htmlWriter) endTag(e element) {
+	switch {
+	case e.treatment == kept && (w.openCount[e.number] > 0 || isHeading(e.name)): // Any heading's end tag closes any other.
+		w.openCount[e.number] = max(w.openCount[e.number]-1, 0)
+		if n := len(w.opened); n > 0 && w.opened[n-1].number == e.number {
 			w.opened = w.opened[:n-1]
 		}
 		fallthrough
-	case how == keptOptionalEnd || name == "br":
-		w.Body = append(append(append(w.Body, "</"...), name...), '>')
+	case e.treatment == keptOptionalEnd || e.name == "br":
+		w.Body = append(append(append(w.Body, "</"...), e.name...), '>')
 	}
 }
 
@@ -165,9 +160,9 @@ func isHeading(name string) bool { return len(name) == 2 && name[0] == 'h' && na
 
 // closeAll keeps an unclosed link or table from taking in whatever follows the page.
 func (w *htmlWriter) closeAll() {
-	for _, name := range slices.Backward(slices.Clone(w.opened)) {
-		if w.openCount[name] > 0 {
-			w.endTag(name)
+	for _, e := range slices.Backward(w.opened) {
+		if w.openCount[e.number] > 0 {
+			w.endTag(e)
 		}
 	}
 }

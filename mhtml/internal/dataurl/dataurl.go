@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/mediatype"
@@ -26,18 +25,11 @@ func withBase64(prefix string, content []byte) string {
 	return url.String()
 }
 
-var scratch = sync.Pool{New: func() any { return new([]byte) }}
-
 // Part returns a URL for a part's body that needs no escaping in HTML or CSS.
 // Decoding and encoding again is quicker than checking that the part's own
 // base64 holds nothing else.
 func Part(mediaType string, p *mhtml.Part) string {
-	buffer := scratch.Get().(*[]byte)
-	defer scratch.Put(buffer)
-	if size := len(p.RawBody()) + 64; cap(*buffer) < size {
-		*buffer = make([]byte, size)
-	}
-	return withBase64("data:"+mediatype.Clean(mediaType), p.BodyInto(*buffer))
+	return withBase64("data:"+mediatype.Clean(mediaType), p.Body())
 }
 
 var needsEscape = func() (set [256]bool) {

@@ -20,7 +20,7 @@ var isBase64 = func() (set [256]bool) {
 
 // decodeBase64 also returns where the data ends: a mailing list may have added a footer.
 func decodeBase64(out, raw []byte) (content []byte, end int, damaged bool) {
-	out = slices.Grow(out, len(raw)/4*3+64)
+	out = slices.Grow(out, Base64.BufferSize(raw))
 	if content, ok := decodeCleanBase64(out, raw); ok {
 		return content, len(raw), false
 	}
@@ -54,13 +54,16 @@ func decodeBase64(out, raw []byte) (content []byte, end int, damaged bool) {
 	return out, end, true
 }
 
-// decodeCleanBase64 joins lines in a small buffer, as the vector decoder stops at a line end.
+const joinSize = 8 << 10
+
+// decodeCleanBase64 joins lines in the end of out's capacity, as the vector decoder stops at a line end.
 func decodeCleanBase64(out, raw []byte) (content []byte, ok bool) {
-	joined := make([]byte, 0, min(len(raw), 8<<10))
+	spare := cap(out) - min(len(raw), joinSize)
+	out, joined := out[:0:spare], out[spare:spare]
 	for ok = true; ok && len(raw) > 0; {
 		var line []byte
 		line, _, raw = CutLine(raw)
-		if joined = append(joined, line...); len(joined) >= 7<<10 || len(raw) == 0 {
+		if joined = append(joined, line...); len(joined) >= joinSize-1<<10 || len(raw) == 0 {
 			whole := len(joined) &^ 3
 			out, ok = appendDecoded(base64.StdEncoding, out, joined[:whole])
 			joined = append(joined[:0], joined[whole:]...)

@@ -2,6 +2,8 @@ package transfer
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -11,17 +13,28 @@ import (
 // maxEncodedLine is the limit of RFC 2045 sections 6.7 and 6.8.
 const maxEncodedLine = 76
 
-// cutQuotedLine returns a line's text without padding or soft break, and the line end that it stands for.
-func cutQuotedLine(raw []byte) (text, hardBreak, rest []byte) {
-	text, hardBreak, rest = CutLine(raw)
-	n := len(text)
-	for n > 0 && (text[n-1] == ' ' || text[n-1] == '\t') {
+// trimPadding splits a whole line into its text and its end, without the white space between them (rule 3).
+func trimPadding(line []byte) (text, eol []byte) {
+	n := len(line)
+	if n > 0 && line[n-1] == '\n' {
+		if n--; n > 0 && line[n-1] == '\r' {
+			n--
+		}
+	}
+	for eol = line[n:]; n > 0 && (line[n-1] == ' ' || line[n-1] == '\t'); {
 		n--
 	}
-	if n > 0 && text[n-1] == '=' {
+	return line[:n], eol
+}
+
+// cutQuotedLine returns a line's text without padding or soft break, and the line end that it stands for.
+func cutQuotedLine(raw []byte) (text, hardBreak, rest []byte) {
+	_, _, rest = CutLine(raw)
+	text, hardBreak = trimPadding(raw[:len(raw)-len(rest)])
+	if n := len(text); n > 0 && text[n-1] == '=' {
 		return text[:n-1], nil, rest
 	}
-	return text[:n], hardBreak, rest
+	return text, hardBreak, rest
 }
 
 var hexValues = func() (values [256]byte) {
@@ -46,31 +59,57 @@ const markSpacing = 1 << 10
 
 func (b *Body) decodeQuotedPrintable(out []byte) {
 	raw := b.raw
-	out, b.marks = slices.Grow(out, len(raw)), make([]mark, 0, len(raw)/markSpacing)
-	for nextMark := markSpacing; len(raw) > 0; {
-		if at := len(b.raw) - len(raw); at >= nextMark {
-			b.marks, nextMark = append(b.marks, mark{at, len(out)}), at+markSpacing
-		}
-		var text, hardBreak []byte
-		text, hardBreak, raw = cutQuotedLine(raw)
-		if len(text) > maxLine {
-			b.Damaged = true
-		}
-		for i := bytes.IndexByte(text, '='); i >= 0; i = bytes.IndexByte(text, '=') {
-			out, text = append(out, text[:i]...), text[i:]
-			if !isEscape(text) {
-				out, text, b.Damaged = append(out, '='), text[1:], true
+	out, b.marks = slices.Grow(out, len(raw))[:len(raw)], make([]mark, 0, len(raw)/markSpacing)
+	read, written, lineStart, nextMark := 0, 0, 0, markSpacing
+	for {
+		n := copyPlain(out[written:], raw[read:])
+		read, written = read+n, written+n
+		switch rest := raw[read:]; {
+		case isEscape(rest):
+			out[written] = hexValues[rest[1]]<<4 | hexValues[rest[2]]
+			read, written = read+3, written+1
+			continue
+		case len(rest) > 2 && rest[0] == '=' && rest[1] == '\r' && rest[2] == '\n':
+			read += 3
+		case len(rest) > 0 && rest[0] == '=':
+			end := len(rest) - len(bytes.TrimLeft(rest[1:], " \t"))
+			line, eol, _ := CutLine(rest[end:min(end+2, len(rest))])
+			if len(line) > 0 {
+				out[written] = '='
+				read, written, b.Damaged = read+1, written+1, true
+				continue
 			}
-			for ; isEscape(text); text = text[3:] {
-				out = append(out, hexValues[text[1]]<<4|hexValues[text[2]])
-			}
+			read += end + len(eol)
+		default: // The line's padding has been copied, and goes again.
+			end := min(read+1, len(raw))
+			text, hardBreak := trimPadding(raw[lineStart:end])
+			written -= read - lineStart - len(text)
+			read, written = end, written+copy(out[written:], hardBreak)
 		}
-		out = append(out, text...)
-		for _, c := range hardBreak {
-			out = append(out, c)
+		b.Damaged = b.Damaged || read-lineStart > maxLine+len("\r\n")
+		if lineStart = read; read == len(raw) {
+			b.Content = out[:written]
+			return
+		}
+		if read >= nextMark {
+			b.marks, nextMark = append(b.marks, mark{read, written}), read+markSpacing
 		}
 	}
-	b.Content = out
+}
+
+// copyPlain copies up to the first "=" or LF, and returns how far that is. It may copy a little more.
+func copyPlain(out, raw []byte) (n int) {
+	for out = out[:len(raw)]; n+8 <= len(raw); n += 8 {
+		word := binary.LittleEndian.Uint64(raw[n:])
+		binary.LittleEndian.PutUint64(out[n:], word)
+		if found := zeroBytes(word^everyByte*'=') | zeroBytes(word^everyByte*'\n'); found != 0 {
+			return n + bits.TrailingZeros64(found)/8
+		}
+	}
+	for ; n < len(raw) && raw[n] != '=' && raw[n] != '\n'; n++ {
+		out[n] = raw[n]
+	}
+	return n
 }
 
 // quotedCursor maps rising offsets of the content to the encoded body.

@@ -3,7 +3,6 @@
 package transfer
 
 import (
-	"bytes"
 	"strings"
 )
 
@@ -56,6 +55,18 @@ type Body struct {
 	dataEnd  int    // in base64
 }
 
+// BufferSize returns the capacity that Decode needs for a body.
+func (e Encoding) BufferSize(raw []byte) int {
+	switch e {
+	case QuotedPrintable, UUEncode:
+		return len(raw)
+	case Base64:
+		return len(raw)/4*3 + 64 + min(len(raw), joinSize)
+	default:
+		return 0
+	}
+}
+
 // Decode reads a body. It uses buffer's capacity if it needs memory, and Content is raw itself where it does not.
 func (e Encoding) Decode(buffer, raw []byte) Body {
 	b := Body{Content: raw, encoding: e, raw: raw}
@@ -69,17 +80,4 @@ func (e Encoding) Decode(buffer, raw []byte) Body {
 	default:
 	}
 	return b
-}
-
-// CutLine splits off the first line and its end, which is LF, CRLF or nothing.
-func CutLine(text []byte) (line, eol, rest []byte) {
-	n := bytes.IndexByte(text, '\n')
-	if n < 0 {
-		return text, nil, nil
-	}
-	end := n
-	if n > 0 && text[n-1] == '\r' {
-		end--
-	}
-	return text[:end], text[end : n+1], text[n+1:]
 }

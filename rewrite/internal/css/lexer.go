@@ -105,6 +105,9 @@ func (l *Lexer) Content(tok Token) (start, end int, quote byte) {
 	if start < len(text) && (text[start] == '"' || text[start] == '\'') {
 		quote = text[start]
 		start++
+		if n := bytes.IndexByte(text[start:], quote); n >= 0 && bytes.IndexByte(text[start:start+n], '\\') < 0 {
+			return start, start + n, quote
+		}
 	}
 	for end = start; end < len(text); {
 		switch c := text[end]; {

@@ -54,7 +54,9 @@ func URLs(text []byte) []URL {
 			}
 			nearest = min(nearest, at)
 		}
-		if start := f.tokenStart(nearest); start >= 0 {
+		if end := plainStringEnd(text, nearest); end > 0 {
+			f.next = end
+		} else if start := f.tokenStart(nearest); start >= 0 {
 			if f.lexer == nil {
 				f.lexer = NewLexer(text)
 			}
@@ -67,6 +69,19 @@ func URLs(text []byte) []URL {
 		f.lexer.Release()
 	}
 	return f.found
+}
+
+// plainStringEnd returns the end of a string at offset i that holds no escape or line break, or 0.
+func plainStringEnd(text []byte, i int) int {
+	if i == len(text) || text[i] != '"' && text[i] != '\'' {
+		return 0
+	}
+	for end := i + 1; end < len(text) && text[end] >= ' ' && text[end] != '\\'; end++ {
+		if text[end] == text[i] {
+			return end + 1
+		}
+	}
+	return 0
 }
 
 // tokenStart returns where the token around offset i begins, or -1 if it cannot matter.
