@@ -16,12 +16,12 @@ func sizeClass(size int) int { return (bits.Len(uint(max(size, 16<<10)-1)) + 1) 
 func getBuffer(size int) []byte {
 	class := sizeClass(size)
 	if class > pooledBits {
-		return make([]byte, size)
+		return allocate(size, size)
 	}
 	if buffer, ok := bufferPools[class].Get().(*[]byte); ok {
 		return (*buffer)[:size]
 	}
-	return make([]byte, size, 1<<class)
+	return allocate(size, 1<<class)
 }
 
 func putBuffer(buffer []byte) {

@@ -137,7 +137,7 @@ func (s *Scanner) text() {
 
 func (s *Scanner) declaration() {
 	tok := &s.Token
-	kind, length := s.declarations.read(tok.source[tok.Start:], tok.xml || s.html.inForeign())
+	kind, length := s.declarations.read(tok.source[tok.Start:], tok.xml || s.html.current().namespace != HTML)
 	switch tok.Kind, tok.End = kind, tok.Start+length; kind {
 	case Text:
 		tok.CDATA, tok.Literal = true, true

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package mailbox
+
+func allocate(size, capacity int) []byte { return make([]byte, size, capacity) }
