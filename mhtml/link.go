@@ -66,17 +66,17 @@ func (l *Link) With(value string) *Link {
 // It reports false where there is no Target, another part shadows its id, or it
 // has none and is signed.
 func (l *Link) CID() (string, bool) {
+	url, _ := cutFragment(l.Value)
+	id, isCID := cutCID(url)
 	switch target := l.Target; {
 	case target == nil:
 		return "", false
+	case isCID && (l.Match == Exact || unescape(id, "") == target.ContentID):
+		return l.Value, true
 	case target.ContentID == "" && target.sealed:
 		return "", false
 	case target.ContentID == "":
 		return target.generatedCID() + l.fragment, true
-	}
-	url, _ := cutFragment(l.Value)
-	if id, ok := cutCID(url); ok && unescape(id, "") == l.Target.ContentID {
-		return l.Value, true
 	}
 	return l.leadingBack(cidURL(l.Target.ContentID))
 }

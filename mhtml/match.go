@@ -71,7 +71,7 @@ func (l *Link) findIn(s *scope, whole string, loose bool) bool {
 		if e.target == nil || loose && e.many {
 			return false
 		}
-		if by == byID && !e.holder.cleanID {
+		if by == byID && !e.holder.cleanID && (e.holder.ContentID == key || !e.target.cleanID) {
 			tier = Normalized
 		}
 		if strict && tier != Exact {

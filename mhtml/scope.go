@@ -64,11 +64,7 @@ func (s *scope) build(by index) (entries map[string]entry) {
 		if p.startsMessage() && !p.IsLeaf() {
 			continue // A message's own location is its base, and labels no part.
 		}
-		holder := p
-		if by == byID && p.isRelated() && p.ContentID == "" && p.location != "" {
-			holder = p.root // The id that stands in for an aggregate's location is on its root.
-		}
-		for _, key := range holder.keys(by) {
+		for _, key := range p.keys(by) {
 			if key == "" {
 				continue
 			}
@@ -76,7 +72,7 @@ func (s *scope) build(by index) (entries map[string]entry) {
 				entries = make(map[string]entry, len(s.members))
 			}
 			if e, taken := entries[key]; !taken {
-				entries[key] = entry{holder: holder, target: p.root}
+				entries[key] = entry{holder: p, target: p.root}
 			} else if e.target != p.root {
 				e.many = true
 				entries[key] = e
@@ -90,7 +86,9 @@ func (p *Part) keys(by index) (keys [2]string) {
 	id, isCID := cutCID(p.location)
 	switch {
 	case by == byID:
-		keys[0] = p.ContentID
+		if keys[0] = p.ContentID; p.root != p && (p.location != "" || p.ContentID != "") {
+			keys[1] = p.root.ContentID // A rewrite puts the root's id in place of the multipart's label.
+		}
 	case by == byFilename:
 		path, _, _ := strings.Cut(p.rawLocation, "?")
 		keys = [2]string{baseName(p.Filename()), baseName(path)}

@@ -58,7 +58,7 @@ func (t *tree) startInTable(tok *Token, e *element, at int32) (again bool) {
 		tok.Dropped = table == 0
 		return table > 0
 	case e == formElement:
-		tok.Dropped = t.formPointer || tok.InTemplate
+		tok.Dropped = t.formPointer && !tok.InTemplate // The standard drops it in a template too, but Chromium keeps it.
 		t.formPointer = t.formPointer || !tok.InTemplate
 	case e.name == "input" && isHiddenInput(tok):
 		tok.Leaf = true

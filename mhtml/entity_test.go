@@ -1,0 +1,54 @@
+package mhtml_test
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+
+	"github.com/emersion/go-message"
+
+	"github.com/relink/relink/mhtml"
+	. "github.com/relink/relink/mhtml/internal/testenv"
+)
+
+func TestEntityRepairsWhatGoMessageRefuses(t *testing.T) {
+	for _, path := range Glob(t, SamplePath("damaged/*.eml")) {
+		m := parse(t, Read(t, path), nil)
+		e, err := m.Top().Entity()
+		Must(t, err)
+		var written bytes.Buffer
+		Must(t, e.WriteTo(&written))
+		if got, want := targets(t, parse(t, written.Bytes(), nil)), targets(t, m); strings.Count(got, ":") != strings.Count(want, ":") {
+			t.Errorf("%s: links name %s, and before %s", path, got, want)
+		}
+	}
+}
+
+func TestEntityRoundTrip(t *testing.T) {
+	for _, path := range Glob(t, SamplePath("cases/*.eml")) {
+		m := parse(t, Read(t, path), nil)
+		e, err := m.Top().Entity()
+		if !message.IsUnknownCharset(err) {
+			Must(t, err)
+		}
+		back, err := mhtml.FromEntity(e, nil)
+		Must(t, err)
+		if targets(t, back) != targets(t, m) || len(back.Parts()) != len(m.Parts()) {
+			t.Errorf("%s: links name %s, and before %s", path, targets(t, back), targets(t, m))
+		}
+		for i, p := range leaves(m) {
+			if got := leaves(back)[i].Body(); !bytes.Equal(got, p.Body()) {
+				t.Errorf("%s: %q became %q", path, p.Body(), got)
+			}
+		}
+	}
+}
+
+func TestFromEntityWithMalformedType(t *testing.T) {
+	e, err := message.Read(strings.NewReader(Part("text/html; type=a/b", "<a href=x>", "Content-Base: http://h/")))
+	Must(t, err)
+	m, err := mhtml.FromEntity(e, nil)
+	if Must(t, err); links(t, m)[0].URL != "http://h/x" {
+		t.Errorf("got %s", m.Top().Raw())
+	}
+}
