@@ -217,8 +217,14 @@ func (c *cssWriter) allowed(tokens []css.Token, functions map[string]bool, isVal
 			}
 			closers = append(closers, lex.RightParenthesisToken)
 		case lex.LeftParenthesisToken:
+			if inSet {
+				return false
+			}
 			closers = append(closers, lex.RightParenthesisToken)
 		case lex.LeftBracketToken:
+			if inSet {
+				return false
+			}
 			closers = append(closers, lex.RightBracketToken)
 		case lex.RightParenthesisToken, lex.RightBracketToken:
 			if len(closers) == 0 || closers[len(closers)-1] != tok.Type {

@@ -2,6 +2,7 @@ package markup
 
 import (
 	"bytes"
+	"slices"
 	"sync"
 )
 
@@ -160,6 +161,7 @@ func (s *Scanner) instruction() {
 	if tok.lexAttrs(tok.source[:tok.End]) < 0 {
 		tok.attrs = tok.attrs[:0]
 	}
+	tok.attrs = slices.DeleteFunc(tok.attrs, func(a Attr) bool { return a.Quote == 0 }) // XML has no others.
 }
 
 func (s *Scanner) tag(kind Kind, opener int) {
