@@ -10,10 +10,13 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/emersion/go-imap/v2"
 )
 
 // watchedConn fails once the server has been silent for too long while an answer is due. go-imap has no such timeout.
@@ -23,6 +26,8 @@ type watchedConn struct {
 
 	mutex   sync.Mutex
 	waiting int
+
+	timedOut atomic.Bool
 }
 
 // expect starts the clock, and returns the function that stops it.
@@ -43,14 +48,34 @@ func (c *watchedConn) adjust(change int) {
 
 func (c *watchedConn) Read(p []byte) (int, error) {
 	c.adjust(0)
-	return c.Conn.Read(p)
+	return c.noting(c.Conn.Read(p))
+}
+
+func (c *watchedConn) noting(n int, err error) (int, error) {
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		c.timedOut.Store(true)
+	}
+	return n, err
+}
+
+// explain names the cause of a failed command, which go-imap reports as the end of its input.
+func (c *watchedConn) explain(err error) error {
+	switch {
+	case err == nil || errors.As(err, new(*imap.Error)):
+		return err
+	case c.timedOut.Load():
+		return fmt.Errorf("the server did not answer for %v", c.timeout)
+	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, net.ErrClosed):
+		return errors.New("the connection was lost")
+	}
+	return err
 }
 
 func (c *watchedConn) Write(p []byte) (written int, err error) {
 	for err == nil && written < len(p) {
 		_ = c.Conn.SetWriteDeadline(time.Now().Add(c.timeout)) // It fails only once writing does.
 		var n int
-		n, err = c.Conn.Write(p[written:min(written+64<<10, len(p))])
+		n, err = c.noting(c.Conn.Write(p[written:min(written+64<<10, len(p))]))
 		written += n
 		c.adjust(0)
 	}

@@ -80,7 +80,7 @@ func (p *pass) newTarget() (target, error) {
 func (p *pass) openJournal(target string, targetValidity uint32) (err error) {
 	if p.journal == nil {
 		p.failed = map[imap.UID]bool{}
-		if p.journal, err = loadJournal(p.db, p.Source.String()+"/"+p.name+"\x00"+target); err != nil {
+		if p.journal, err = loadJournal(p.db, journalName(p.Source, p.name, target)); err != nil {
 			return fmt.Errorf("read the state file: %w", err)
 		}
 	}

@@ -73,7 +73,7 @@ func dial(ctx context.Context, account *Account, timeout time.Duration) (*sessio
 	}
 	if err != nil {
 		s.abort()
-		return nil, err
+		return nil, s.watched.explain(err)
 	}
 	return s, nil
 }
@@ -94,12 +94,12 @@ func (s *session) end() {
 func wait[T any](s *session, result func() (T, error)) (T, error) {
 	defer s.watched.expect()()
 	value, err := result()
-	return value, classify(err)
+	return value, classify(s.watched.explain(err))
 }
 
 func (s *session) wait(result func() error) error {
-	defer s.watched.expect()()
-	return classify(result())
+	_, err := wait(s, func() (struct{}, error) { return struct{}{}, result() })
+	return err
 }
 
 func (s *session) open(name string, readOnly bool) (*imap.SelectData, error) {

@@ -108,6 +108,10 @@ type journal struct {
 	cleared bool
 }
 
+func journalName(source Account, mailbox, target string) string {
+	return source.String() + "/" + mailbox + "\x00" + target
+}
+
 func loadJournal(db *bbolt.DB, name string) (*journal, error) {
 	j := &journal{db: db, name: []byte(name), records: map[imap.UID]record{}, dirty: map[imap.UID]bool{}}
 	if db == nil {
