@@ -21,6 +21,7 @@ func TestEscaping(t *testing.T) {
 		{`<a href='x'>`, `a"b'`, `<a href='a"b&#39;'>`},
 		{`<a href=x id=y>`, "a b>\n", `<a href=a&#32;b&gt;%0A id=y>`},
 		{`<a href=x id=y>`, "", `<a href="" id=y>`},
+		{`<p style="a:url(&quot-&quot)">`, "b", `<p style="a:url(&quot;b&quot)">`},
 		{`<img srcset="x 2x">`, ",a b,", `<img srcset="%2Ca%20b%2C 2x">`},
 		{`<p style="a:url(x)">`, "a (1)", `<p style="a:url('a (1)')">`},
 		{`<p style='a:url(x)'>`, "a (1)", `<p style='a:url("a (1)")'>`},

@@ -77,7 +77,15 @@ func (r *Ref) IsFragment() bool { return r.Value != "" && r.Value[0] == '#' }
 func (r *Ref) InCSS() bool { return r.places != "" && place(r.places[0]).isCSS() }
 
 // Escape returns url as it must be written in the reference's Span.
-func (r *Ref) Escape(url string) string { return r.places.escape(url) }
+func (r *Ref) Escape(url string) string {
+	// Only a character reference that lacks its semicolon puts a letter or digit before a value.
+	if r.document != nil && r.Span.Start > 0 {
+		if c := r.document.Text[r.Span.Start-1]; 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' {
+			return ";" + r.places.escape(url)
+		}
+	}
+	return r.places.escape(url)
+}
 
 // Edit returns the edit that puts url in the reference's place.
 func (r *Ref) Edit(url string) Edit { return Edit{r.Span, r.Escape(url)} }

@@ -54,6 +54,7 @@ func run() int {
 }
 
 func newRootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "relink",
 		Short: "Get the links in HTML mail and MHTML right",
@@ -72,7 +73,7 @@ Exit status: 0 when done, 1 when some input failed, 2 for a usage error.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newRewriteCommand(), newLinksCommand(), newConvertCommand(), newPackCommand(), newRenderCommand(), newViewCommand(), newIMAPCommand())
+	root.AddCommand(newRewriteCommand(), newLinksCommand(), newConvertCommand(), newPackCommand(), newRenderCommand(), newViewCommand(), newIMAPCommand(), newManCommand())
 	return root
 }
 

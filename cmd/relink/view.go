@@ -76,7 +76,9 @@ func serve(announce io.Writer, port uint16, handler http.Handler) error {
 		return err
 	}
 	secret := "/" + rand.Text()
-	server := &http.Server{Handler: http.StripPrefix(secret, handler), ReadHeaderTimeout: 10 * time.Second}
+	mux := http.NewServeMux()
+	mux.Handle(secret+"/", http.StripPrefix(secret, handler))
+	server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
 	context.AfterFunc(ctx, func() { _ = server.Close() }) // The process is ending.
 	if _, err := fmt.Fprintf(announce, "http://%s%s/\n", listener.Addr(), secret); err != nil {
 		return err

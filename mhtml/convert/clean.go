@@ -66,6 +66,12 @@ func (c *cleaner) visit(t *rewrite.Token) {
 	switch {
 	case t.Name == "script" && !c.AllowScripts && t.Kind != rewrite.InstructionToken:
 		c.remove(t)
+	case t.Name == "noscript" && !c.AllowScripts && !c.xml && t.Kind != rewrite.TextToken:
+		// A browser with scripting on would read its content by other rules than the scanner did.
+		c.document.insert(t.Start+bytes.IndexAny(t.Raw(), "nN"), "relink-")
+		if t.Kind == rewrite.StartTagToken {
+			c.startTag(t)
+		}
 	case t.Kind == rewrite.StartTagToken:
 		c.startTag(t)
 	case t.Kind == rewrite.EndTagToken && t.Name == "picture":
@@ -128,6 +134,7 @@ func (c *cleaner) startTag(t *rewrite.Token) {
 			c.document.replace(rewrite.Span{Start: a.Start, End: a.End}, literal(" "))
 		}
 	}
+	c.removeRepeats(t)
 	switch t.Name {
 	case "base":
 		c.removeAttributes(t, "href")
@@ -161,6 +168,26 @@ func (c *cleaner) startTag(t *rewrite.Token) {
 	case "set", "animate": // They can turn a link into a script or a remote load.
 		if bytes.HasSuffix(c.attributeName(t), []byte("href")) && (!c.AllowScripts || !c.AllowRemote) {
 			c.removeAttributes(t, "to", "from", "by", "values")
+		}
+	}
+}
+
+// removeRepeats removes the second src and the like, which would count once the first is gone.
+func (c *cleaner) removeRepeats(t *rewrite.Token) {
+	if len(t.Refs) == 0 {
+		return
+	}
+	attrs := t.Attrs()
+	for _, name := range []string{"src", "srcset", "srcdoc", "href", "data", "background"} {
+		seen := false
+		for i := range attrs {
+			if !t.NameIs(&attrs[i], name) {
+				continue
+			}
+			if seen {
+				c.document.replace(rewrite.Span{Start: attrs[i].Start, End: attrs[i].End}, piece{})
+			}
+			seen = true
 		}
 	}
 }

@@ -169,7 +169,7 @@ func (s *single) load(d *document, l *mhtml.Link) error {
 	case err != nil:
 		return err
 	case r == nil:
-		d.setURL(l, inertURL(l))
+		d.disable(l)
 		return nil
 	case r.plain:
 		url := r.text

@@ -141,17 +141,20 @@ func (a *appender) send(batch []*item, arrived stage) ([]*item, error) {
 	return a.confirm(earlier, arrived)
 }
 
+func (a *appender) canStore(flag imap.Flag) bool {
+	return len(a.mailbox.PermanentFlags) == 0 || slices.ContainsFunc(a.mailbox.PermanentFlags, func(f imap.Flag) bool {
+		return f == imap.FlagWildcard || strings.EqualFold(string(f), string(flag))
+	})
+}
+
 // keepable returns the flags that the mailbox can store, and warns of the others.
 func (a *appender) keepable(it *item) []imap.Flag {
-	allowed := a.mailbox.PermanentFlags
 	return slices.DeleteFunc(slices.Clone(it.flags), func(flag imap.Flag) bool {
-		lost := len(allowed) > 0 && !slices.ContainsFunc(allowed, func(f imap.Flag) bool {
-			return strings.EqualFold(string(f), string(flag)) || f == imap.FlagWildcard && !strings.HasPrefix(string(flag), `\`)
-		})
-		if lost {
-			it.Warnings = append(it.Warnings, fmt.Sprintf("%s cannot store the flag %s", a.mailboxName, flag))
+		if a.canStore(flag) {
+			return false
 		}
-		return lost
+		it.Warnings = append(it.Warnings, fmt.Sprintf("%s cannot store the flag %s", a.mailboxName, flag))
+		return true
 	})
 }
 

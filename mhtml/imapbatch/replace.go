@@ -50,7 +50,7 @@ func newReplacer(p *pass) (*replacer, error) {
 	if a.mailbox.UIDValidity != p.validity {
 		return nil, errRenumbered
 	}
-	if a.mailbox.ReadOnly || len(a.mailbox.PermanentFlags) > 0 && !slices.Contains(a.mailbox.PermanentFlags, imap.FlagDeleted) {
+	if a.mailbox.ReadOnly || !a.canStore(imap.FlagDeleted) {
 		return nil, fmt.Errorf("%w: %s does not let messages be removed; copy with --dest instead", ErrUnsafeReplace, p.name)
 	}
 	return &replacer{appender: a, backupName: backupName, surplus: map[twinKey]int{}}, p.openJournal("replace", p.validity)

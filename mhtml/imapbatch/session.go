@@ -81,12 +81,12 @@ func dial(ctx context.Context, account *Account, timeout time.Duration) (*sessio
 // abort drops the connection, which fails whatever waits on it.
 func (s *session) abort() { _ = s.watched.Close() }
 
-// end says goodbye without waiting for the answer.
+// end says goodbye, and waits only briefly for the answer.
 func (s *session) end() {
 	if s != nil {
-		s.Logout()
-		s.abort()
-		_ = s.Close() // Everything that mattered was confirmed before.
+		defer time.AfterFunc(time.Second, s.abort).Stop()
+		_ = s.Logout().Wait() // Everything that mattered was confirmed before.
+		_ = s.Close()
 	}
 }
 

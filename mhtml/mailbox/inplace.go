@@ -80,7 +80,7 @@ func replace(old *file, opts atomicfile.Options) (*replacement, error) {
 			return nil, err
 		}
 	}
-	opts.Perm, opts.Like, opts.Sync = 0o600, old.info, true
+	opts.Perm, opts.Like, opts.Sync, opts.Exclusive = 0o600, old.info, true, old.isMbox
 	if r.File, err = atomicfile.Create(path, opts); err != nil {
 		r.Discard()
 		return nil, err

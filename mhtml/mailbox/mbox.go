@@ -155,8 +155,8 @@ func (b *mbox) next(start int64) (e extent, more bool) {
 			return e, more
 		}
 	}
-	before, _ := b.around(e.data, e.end)
-	e.dataEnd = e.end - int64(blankLineLength(before))
+	before, _ := b.around(e.data-1, e.end)
+	e.dataEnd = max(e.end-int64(blankLineLength(before)), e.data)
 	return e, more
 }
 

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/zeebo/xxh3"
 )
 
 const tempPrefix, tempSuffix = ".relink-", ".tmp"
@@ -30,11 +32,12 @@ func IsTemp(name string) bool {
 
 // Options says how a file is written.
 type Options struct {
-	Perm    fs.FileMode // before the umask
-	TempDir string      // by default the file's own folder
-	Like    fs.FileInfo // a file whose mode and owner to take
-	ModTime time.Time   // zero for the time of writing
-	Sync    bool        // reach the disk before the file appears, and before Commit returns
+	Perm      fs.FileMode // before the umask
+	TempDir   string      // by default the file's own folder
+	Like      fs.FileInfo // a file whose mode and owner to take
+	ModTime   time.Time   // zero for the time of writing
+	Exclusive bool        // the caller holds a lock on the file
+	Sync      bool        // reach the disk before the file appears, and before Commit returns
 }
 
 var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 64<<10) }}
@@ -54,6 +57,10 @@ func Create(path string, opts Options) (*File, error) {
 		folder = filepath.Dir(path)
 	}
 	name := TempName(folder)
+	if opts.Exclusive { // A fixed name lets the next run clear what a kill leaves.
+		name = filepath.Join(folder, tempPrefix+strconv.FormatUint(xxh3.HashString(filepath.Base(path)), 36)+tempSuffix)
+		_ = os.Remove(name) // If it stays, creating it fails.
+	}
 	temp, err := Open(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, opts.Perm)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = os.MkdirAll(folder, 0o777); err == nil {

@@ -27,7 +27,7 @@ func NewBrowser(tb testing.TB) *Browser {
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
-	ctx, stopClock := context.WithTimeout(context.Background(), 3*time.Minute)
+	ctx, stopClock := context.WithTimeout(context.Background(), time.Minute)
 	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
 	ctx, stopTab := chromedp.NewContext(ctx)
 	tb.Cleanup(func() {

@@ -34,9 +34,20 @@ var lexers = sync.Pool{New: func() any { return new(Lexer) }}
 func NewLexer(text []byte) *Lexer {
 	l := lexers.Get().(*Lexer)
 	l.text, l.copy = text, append(slices.Grow(l.copy[:0], len(text)+1), text...)
+	maskEscapedLeadBytes(l.copy)
 	l.input = parse.NewInputBytes(l.copy)
 	l.lexer = lex.NewLexer(l.input)
 	return l
+}
+
+// maskEscapedLeadBytes keeps the library from taking a quote or a bracket for
+// part of an escaped character whose UTF-8 is cut short.
+func maskEscapedLeadBytes(text []byte) {
+	for i := bytes.IndexByte(text, '\\'); i >= 0 && i+1 < len(text); i = bytes.IndexByte(text, '\\') {
+		if text = text[i+1:]; text[0] >= 0xc0 {
+			text[0] = 0x80
+		}
+	}
 }
 
 // Release lets the lexer's memory be used again.

@@ -1,0 +1,88 @@
+package mailbox_test
+
+import (
+	"context"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/relink/relink/mhtml"
+	. "github.com/relink/relink/mhtml/internal/testenv"
+	"github.com/relink/relink/mhtml/mailbox"
+)
+
+const (
+	separator = "From news@example.org Fri Jan  1 09:00:00 2027\n"
+	linked    = "Content-Type: text/html\nContent-Base: http://h/\n\n<a href=x>\n"
+	plain     = "Subject: plain\n\ntext\n"
+)
+
+var toCID = mailbox.Rewrite(mhtml.ToCID, nil)
+
+func fixed(text string) string { return strings.ReplaceAll(text, "href=x", "href=http://h/x") }
+
+func mboxOf(messages ...string) string {
+	return separator + strings.Join(messages, "\n"+separator) + "\n"
+}
+
+// run returns the summary, and each failure as "name: error".
+func run(t Fataler, in *mailbox.Input, work mailbox.Func, sink mailbox.Sink, sinkErr error) (mailbox.Summary, []string) {
+	t.Helper()
+	Must(t, sinkErr)
+	var failures []string
+	summary, err := mailbox.Run(context.Background(), in.Messages(), work, sink, &mailbox.Options{Jobs: 3, Report: func(m *mailbox.Message) {
+		if m.Err != nil {
+			failures = append(failures, filepath.Base(m.Name)+": "+m.Err.Error())
+		}
+	}})
+	Must(t, err)
+	return summary, failures
+}
+
+func mirror(t Fataler, from, to string, opts *mailbox.InputOptions) (mailbox.Summary, []string) {
+	t.Helper()
+	in := mailbox.Open([]string{from}, opts)
+	sink, err := in.Mirror(to)
+	return run(t, in, toCID, sink, err)
+}
+
+func inPlace(t Fataler, path string, work mailbox.Func) (mailbox.Summary, []string) {
+	t.Helper()
+	in := mailbox.Open([]string{path}, nil)
+	sink, err := in.InPlace()
+	return run(t, in, work, sink, err)
+}
+
+func writeTree(t testing.TB, files map[string]string) string {
+	root := t.TempDir()
+	for name, content := range files {
+		Write(t, filepath.Join(root, name), content)
+	}
+	return root
+}
+
+func readTree(t testing.TB, root string) map[string]string {
+	files := map[string]string{}
+	Must(t, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[filepath.ToSlash(path[len(root)+1:])] = string(Read(t, path))
+		}
+		return err
+	}))
+	return files
+}
+
+func expectTree(t testing.TB, root string, want map[string]string) {
+	t.Helper()
+	if got := readTree(t, root); !maps.Equal(got, want) {
+		t.Errorf("got %q\nwant %q", slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want)))
+		for name := range got {
+			if got[name] != want[name] {
+				t.Errorf("%s holds %.300q", name, got[name])
+			}
+		}
+	}
+}
