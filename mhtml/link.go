@@ -28,10 +28,10 @@ func (l *Link) Dangling() bool {
 	if l.Target != nil || l.IsFragment() {
 		return false
 	}
-	switch scheme := rewrite.Scheme(l.URL); {
-	case scheme == "cid":
+	switch scheme := rewrite.Scheme(l.URL); scheme {
+	case "cid":
 		return true
-	case scheme == "" || scheme == "thismessage":
+	case "", "thismessage":
 		return l.Role != rewrite.Other && !strings.HasPrefix(l.Value, "//")
 	default:
 		return l.Role == rewrite.Load && (scheme == "file" || isDrivePath(l.URL))

@@ -39,7 +39,7 @@ func Parse(data []byte, opts *Options) (*Message, error) {
 		return nil, err
 	}
 	s := splitter{message: m}
-	if _, _, err := s.part(nil, start); err != nil {
+	if _, err := s.part(nil, start); err != nil {
 		return nil, err
 	}
 	top := m.Top()

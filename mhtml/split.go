@@ -56,16 +56,16 @@ func (s *splitter) nextDelimiter(data []byte, from int) delimiter {
 	return delimiter{start: len(data), next: len(data)}
 }
 
-// part reads the part at start, and returns it with the delimiter that ends it.
-func (s *splitter) part(parent *Part, start int) (p *Part, end delimiter, err error) {
+// part reads the part at start, and returns the delimiter that ends it.
+func (s *splitter) part(parent *Part, start int) (end delimiter, err error) {
 	m := s.message
 	if len(m.parts) > m.options.MaxParts {
-		return nil, end, &LimitError{PartsLimit, int64(m.options.MaxParts)}
+		return end, &LimitError{PartsLimit, int64(m.options.MaxParts)}
 	}
 	if s.depth > m.options.MaxDepth {
-		return nil, end, &LimitError{DepthLimit, int64(m.options.MaxDepth)}
+		return end, &LimitError{DepthLimit, int64(m.options.MaxDepth)}
 	}
-	p = &Part{Parent: parent, message: m, index: len(m.parts), number: 1, start: start}
+	p := &Part{Parent: parent, message: m, index: len(m.parts), number: 1, start: start}
 	m.parts = append(m.parts, p)
 	if parent != nil {
 		parent.Children = append(parent.Children, p)
@@ -73,7 +73,7 @@ func (s *splitter) part(parent *Part, start int) (p *Part, end delimiter, err er
 	}
 	var ok bool
 	if p.header, ok = header.Read(m.data, start, m.options.MaxHeader, s.isDelimiter); !ok {
-		return nil, end, &LimitError{HeaderLimit, int64(m.options.MaxHeader)}
+		return end, &LimitError{HeaderLimit, int64(m.options.MaxHeader)}
 	}
 	p.readHeader()
 
@@ -82,13 +82,13 @@ func (s *splitter) part(parent *Part, start int) (p *Part, end delimiter, err er
 	case p.isMultipart():
 		end, err = s.multipart(p)
 	case p.IsMessage() && s.holdsMessage(p):
-		_, end, err = s.part(p, skipEnvelope(m.data, p.header.Body))
+		end, err = s.part(p, skipEnvelope(m.data, p.header.Body))
 	default:
 		end = s.nextDelimiter(m.data, p.header.Body)
 	}
 	s.depth--
 	p.end = p.endBefore(end)
-	return p, end, err
+	return end, err
 }
 
 // holdsMessage reports whether a forwarded message can be read in place. RFC 2046
@@ -142,7 +142,7 @@ func (s *splitter) multipart(p *Part) (d delimiter, err error) {
 		d = delimiter{owner: p, next: d.start - len(preamble)}
 	}
 	for err == nil && d.owner == p && !d.closing && d.next < len(data) {
-		_, d, err = s.part(p, d.next)
+		d, err = s.part(p, d.next)
 	}
 	release()
 	if closed := d.owner == p && d.closing; !closed {

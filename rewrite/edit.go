@@ -117,7 +117,8 @@ func (p *sourcePosition) advance(to int) int {
 	if to > p.decoded && p.text[to-1] < utf8.RuneSelf {
 		bulk--
 	}
-	for p.decoded < bulk && p.step(min(bulk-p.decoded, len(p.scratch)), len(p.rest)) {
+	for moved := true; moved && p.decoded < bulk; {
+		moved = p.step(min(bulk-p.decoded, len(p.scratch)), len(p.rest))
 	}
 	for size := 1; p.decoded < to && size <= len(p.rest); size++ {
 		if p.step(to-p.decoded, size) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -31,7 +32,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 func main() { os.Exit(run()) }
 
 func run() int {
-	tuneCollector()
+	defer runtime.KeepAlive(heapFloor())
 	started := false
 	root := newRootCommand()
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {

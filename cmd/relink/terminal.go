@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -54,7 +55,7 @@ type terminalWriter struct {
 }
 
 func (w *terminalWriter) Write(p []byte) (int, error) {
-	text := append(w.partial, p...)
+	text := slices.Concat(w.partial, p)
 	end := len(bytes.TrimSuffix(text, []byte("\r")))
 	for i := max(end-utf8.UTFMax+1, 0); i < end; i++ {
 		if utf8.RuneStart(text[i]) && !utf8.FullRune(text[i:]) {

@@ -35,7 +35,7 @@ func startView(t *testing.T, message string) (url string) {
 }
 
 func get(t *testing.T, url string) (status int, body string) {
-	response, err := http.Get(url) //nolint:noctx // The server is the test's own.
+	response, err := http.Get(url) //nolint:gosec,noctx // The server is the test's own.
 	must(t, err)
 	defer response.Body.Close() //nolint:errcheck // It is only read.
 	content, err := io.ReadAll(response.Body)

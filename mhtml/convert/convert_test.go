@@ -145,8 +145,10 @@ func TestFileNames(t *testing.T) {
 	for name := range folder.Files() {
 		names = append(names, name)
 	}
-	want := []string{"index.html", "Logo.png", "logo-2.png", "photo.php.jpg", "_CON.css", "index-2.html", "run.txt", "run.svg.bin",
-		"日-a-b.gif", "part-10.gif", strings.Repeat("é", 30) + ".woff2"}
+	want := []string{
+		"index.html", "Logo.png", "logo-2.png", "photo.php.jpg", "_CON.css", "index-2.html", "run.txt", "run.svg.bin",
+		"日-a-b.gif", "part-10.gif", strings.Repeat("é", 30) + ".woff2",
+	}
 	if !slices.Equal(names, want) {
 		t.Errorf("got  %q\nwant %q", names, want)
 	}

@@ -52,7 +52,9 @@ func (s *separate) load(d *document, l *mhtml.Link) error {
 	return nil
 }
 
-func (s *separate) address(p *mhtml.Part) (string, error) { return s.entryFor(p, fromNowhere).url, nil }
+func (s *separate) address(p *mhtml.Part) (string, error) { //nolint:unparam // Another format can fail.
+	return s.entryFor(p, fromNowhere).url, nil
+}
 
 // run converts the first page, what it leads to, and then every other part, which scripts may have reached.
 func (s *separate) run(first *entry) error {

@@ -60,14 +60,14 @@ const linkedPageStyle = `<style>.relink-page{display:none}` +
 
 // addLinkedPages adds the pages that hyperlinks lead to, each hidden until its anchor is the target.
 func (s *single) addLinkedPages(page *document) error {
-	for i := 0; i < len(s.toAppend); i++ {
-		l := s.toAppend[i]
+	if len(s.toAppend) > 0 {
+		page.head.add(literal(linkedPageStyle))
+	}
+	for ; len(s.toAppend) > 0; s.toAppend = s.toAppend[1:] { // Each page can add more.
+		l := s.toAppend[0]
 		r, err := s.build(l.Target, l, asSrcdoc)
 		if err != nil {
 			return err
-		}
-		if i == 0 {
-			page.head.add(literal(linkedPageStyle))
 		}
 		if r != nil && !r.plain {
 			page.tail.add(literal(`<iframe class="relink-page" id="`+pageID(l.Target)+`" `), r.text, literal("></iframe>\n"))

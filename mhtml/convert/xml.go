@@ -3,6 +3,7 @@ package convert
 import (
 	"html"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/relink/relink/rewrite"
@@ -33,14 +34,12 @@ func (c *cleaner) visitXML(t *rewrite.Token) {
 		start, end := t.Content()
 		d.replace(rewrite.Span{Start: t.Start, End: start}, piece{})
 		d.replace(rewrite.Span{Start: end, End: t.End}, piece{})
-	case t.Kind == rewrite.StartTagToken && t.Leaf && t.Namespace == rewrite.HTMLNamespace && !isVoid(t.Name):
+	case t.Kind == rewrite.StartTagToken && t.Leaf && t.Namespace == rewrite.HTMLNamespace && !slices.Contains(voidElements, t.Name):
 		d.replace(rewrite.Span{Start: t.End - len("/>"), End: t.End}, literal("></"+t.Name+">"))
 	}
 }
 
-func isVoid(name string) bool {
-	return strings.Contains(" area base br col embed frame hr img input link meta param source track wbr ", " "+name+" ")
-}
+var voidElements = strings.Fields("area base br col embed frame hr img input link meta param source track wbr")
 
 func (c *cleaner) instruction(t *rewrite.Token, asHTML bool) {
 	d := c.document

@@ -50,7 +50,7 @@ func (a *appender) waitForQuiet() error {
 		pause = quietTimeWithoutUIDPlus
 	}
 	var before []imap.UID
-	for round := 0; round < 40; round++ { // A busy mailbox never stands still.
+	for round := range 40 { // A busy mailbox never stands still.
 		if err := a.writer.wait(a.writer.Noop().Wait); err != nil {
 			return err
 		}

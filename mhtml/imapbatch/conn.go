@@ -118,7 +118,7 @@ func (c *eagerConn) relay(responses io.Reader) error {
 				c.wholeLines.Lock()
 			}
 			_, writeErr := c.toClient.Write(buffer[:n])
-			if err, midLine = cmp.Or(err, writeErr), buffer[n-1] != '\n'; !midLine {
+			if err, midLine = cmp.Or(err, writeErr), !bytes.HasSuffix(buffer[:n], []byte("\n")); !midLine {
 				c.wholeLines.Unlock()
 			}
 		}
@@ -145,8 +145,7 @@ func (c *eagerConn) Write(p []byte) (int, error) {
 }
 
 func (c *eagerConn) Close() error {
-	c.fromServer.CloseWithError(net.ErrClosed)
-	return c.Conn.Close()
+	return cmp.Or(c.fromServer.CloseWithError(net.ErrClosed), c.Conn.Close())
 }
 
 // errNoTLS is not cured by trying again.

@@ -76,7 +76,11 @@ func (c *copier) findCopy(it *item) imap.UID {
 	if len(c.free.byDate[date]) == 0 {
 		return 0
 	}
-	for c.free.take(date, c.isUnplaced) != 0 {
+	for _, m := range c.free.byDate[date] {
+		if !m.taken && c.unplaced[m.sum] > 0 {
+			m.taken = true
+			c.unplaced[m.sum]--
+		}
 	}
 	sum := sumOf(it.content)
 	if uid := c.free.take(date, func(m *held) bool { return m.sum == sum }); uid != 0 {
@@ -84,14 +88,6 @@ func (c *copier) findCopy(it *item) imap.UID {
 	}
 	identity := identityOf(it.original)
 	return c.free.take(date, func(m *held) bool { return m.identity == identity })
-}
-
-func (c *copier) isUnplaced(m *held) bool {
-	if c.unplaced[m.sum] == 0 {
-		return false
-	}
-	c.unplaced[m.sum]--
-	return true
 }
 
 func (c *copier) deliver(batch []*item) error {

@@ -76,7 +76,7 @@ func testReconnects(t *testing.T, server *Dovecot) {
 	for _, mode := range []Mode{Copy, Replace} {
 		var appends atomic.Int64
 		u := newUser(t, server, samples...)
-		u.account.Address = NewProxy(t, server.Address, byCommand(func(to io.Writer, text []byte, toServer bool) bool {
+		u.account.Address = NewProxy(t, server.Address, byCommand(func(to io.Writer, text []byte, _ bool) bool {
 			return (!bytes.Contains(text, []byte("[APPENDUID")) || appends.Add(1) != 2) && forward(to, text)
 		}))
 		job := u.job(mode)

@@ -95,7 +95,10 @@ func TestInputsAreNotOverwritten(t *testing.T) {
 func TestBytesInFlightAreBounded(t *testing.T) {
 	var inFlight, peak atomic.Int64
 	messages := func(yield func(*mailbox.Message) bool) {
-		for i := 0; i < 200 && yield(&mailbox.Message{Size: 1 << 20}); i++ {
+		for range 200 {
+			if !yield(&mailbox.Message{Size: 1 << 20}) {
+				return
+			}
 		}
 	}
 	_, err := mailbox.Run(t.Context(), messages, func(*mailbox.Message) (mailbox.Result, error) {

@@ -34,7 +34,7 @@ func (s *inPlaceSink) Close() error {
 }
 
 func (s *inPlaceSink) Put(m *Message) error {
-	switch changed := m.Output != nil && m.Err == nil; {
+	switch changed := m.hasOutput(); {
 	case m.box != nil && (changed || s.mboxes.out != nil || s.mboxes.err != nil):
 		return s.mboxes.put(m)
 	case m.box != nil && m.Number == 1:

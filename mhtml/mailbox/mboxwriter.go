@@ -50,7 +50,7 @@ func writeStored(w io.Writer, m *Message) error {
 		return m.Err
 	case m.stored == nil: // It was too large to load.
 		return copyRange(w, m.box.source, e.start, e.end)
-	case m.Output == nil || m.Err != nil:
+	case !m.hasOutput():
 		_, err := w.Write(m.stored)
 		return err
 	}

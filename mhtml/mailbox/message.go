@@ -131,9 +131,13 @@ func Rewrite(policy mhtml.Policy, opts *mhtml.Options) Func {
 	}
 }
 
+func (m *Message) failed() bool { return m.Err != nil }
+
+func (m *Message) hasOutput() bool { return m.Output != nil && !m.failed() }
+
 // Content returns what a sink should write: the output, or else the message as it is.
 func (m *Message) Content() io.WriterTo {
-	if m.Output == nil || m.Err != nil {
+	if !m.hasOutput() {
 		return bytes.NewReader(m.Data)
 	}
 	return m.Output
@@ -147,7 +151,7 @@ func (m *Message) release() {
 
 // OutputBytes returns [Message.Content] as a slice, which may share the memory of Data.
 func (m *Message) OutputBytes() ([]byte, error) {
-	if m.Output == nil || m.Err != nil {
+	if !m.hasOutput() {
 		return m.Data, nil
 	}
 	if whole, ok := m.Output.(interface{ Bytes() []byte }); ok {

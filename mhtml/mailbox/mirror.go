@@ -65,7 +65,7 @@ func (s *mirrorSink) Put(m *Message) error {
 		return s.makeMaildir(m.file)
 	case m.file.inMaildir && m.file.info != nil && s.writer == nil:
 		return s.putInMaildir(m)
-	case m.Err != nil || m.kind == aMaildir:
+	case m.failed() || m.kind == aMaildir:
 		return nil
 	}
 	out, err := s.create(m)

@@ -21,7 +21,7 @@ type writerSink struct{ out *bufio.Writer }
 func (*writerSink) Ordered(*Message) bool { return true }
 
 func (s *writerSink) Put(m *Message) error {
-	if m.kind != aMessage || m.Err != nil {
+	if m.kind != aMessage || m.failed() {
 		return nil
 	}
 	_, err := m.Content().WriteTo(s.out)
@@ -70,7 +70,7 @@ func (*filesSink) Ordered(*Message) bool { return false }
 func (*filesSink) Close() error { return nil }
 
 func (s *filesSink) Put(m *Message) error {
-	if m.kind != aMessage || m.Err != nil {
+	if m.kind != aMessage || m.failed() {
 		return nil
 	}
 	folder, isFolder := m.Output.(FolderWriter)

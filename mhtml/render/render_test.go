@@ -63,13 +63,17 @@ func TestBodyAndAttachments(t *testing.T) {
 		"start":            {Multipart(`related; start="<r>"`, html("other", "Content-ID: <o>"), html("root", "Content-ID: <r>")), "root", "part-1.html"},
 		"Apple Mail": {Multipart("alternative", plain, Multipart("mixed", Part("text/html; charset=koi8-r", "\xc6<table><a href=http://h/>"), png("Content-Disposition: inline"),
 			Part("application/pdf; name=a.pdf", "%PDF", "Content-Disposition: inline"), Part("text/html; charset=shift_jis", "\x93\xfa"))), "ф [parts/2.2] 日", "a.pdf"},
-		"forwarded": {Multipart("mixed", plain, Part("message/rfc822", html("inner", "Subject: <b>")), Part("message/rfc822", html("no"), attached)),
-			"plain Subject: &lt;b&gt; inner", "part-3.eml"},
+		"forwarded": {
+			Multipart("mixed", plain, Part("message/rfc822", html("inner", "Subject: <b>")), Part("message/rfc822", html("no"), attached)),
+			"plain Subject: &lt;b&gt; inner", "part-3.eml",
+		},
 		"other text":  {Multipart("mixed", Part("text/x-diff", "<a>"), Part("message/delivery-status", "Status: 5"), Part("text/plain", "no", attached)), "&lt;a&gt; Status: 5", "part-3.txt"},
 		"no body":     {"Subject: x\r\n", "", ""},
 		"only a file": {Part("application/zip", "PK", "Content-Disposition: attachment; filename*=utf-8''..%2F%E2%80%AE%C3%A9.zip"), "", "é.zip"},
-		"shown, whatever it says": {Multipart("mixed", html("<img src=cid:a>"), png("Content-ID: <a>", attached), png("Content-ID: <b>", attached+`; filename="=?utf-8?Q?=C3=A9?=.png"`)),
-			"[parts/2]", "é.png"},
+		"shown, whatever it says": {
+			Multipart("mixed", html("<img src=cid:a>"), png("Content-ID: <a>", attached), png("Content-ID: <b>", attached+`; filename="=?utf-8?Q?=C3=A9?=.png"`)),
+			"[parts/2]", "é.png",
+		},
 		"listed, whatever it says": {Multipart("related", html("<!--<img src=cid:a>--><iframe src=cid:a></iframe><img alt=x src=cid:t>"),
 			png("Content-ID: <a>", "Content-Disposition: inline"), Part("image/tiff", "II*", "Content-ID: <t>")), "", "part-2.png, part-3.tif"},
 		"shown once": {Multipart("mixed", png("Content-ID: <a>"), html("<img src=cid:a>")), "[parts/1]", ""},
@@ -84,8 +88,10 @@ func TestBodyAndAttachments(t *testing.T) {
 func TestPlainText(t *testing.T) {
 	const link = `<a href="%s" target="_blank" rel="noopener noreferrer">%s</a>`
 	for _, c := range []struct{ params, text, want string }{
-		{"", `(see http://h/a_(b)?c&d). "www.h.example", javascript:1`,
-			"(see " + fmt.Sprintf(link, "http://h/a_(b)?c&amp;d", "http://h/a_(b)?c&amp;d") + "). &quot;" + fmt.Sprintf(link, "https://www.h.example", "www.h.example") + "&quot;, javascript:1"},
+		{
+			"", `(see http://h/a_(b)?c&d). "www.h.example", javascript:1`,
+			"(see " + fmt.Sprintf(link, "http://h/a_(b)?c&amp;d", "http://h/a_(b)?c&amp;d") + "). &quot;" + fmt.Sprintf(link, "https://www.h.example", "www.h.example") + "&quot;, javascript:1",
+		},
 		{"; format=flowed", "a \r\nb\r\n> c \r\n> d \r\n>> e\r\n From\r\n-- \r\nf", "a b\n&gt; c d \n&gt;&gt; e\nFrom\n-- \nf\n"},
 		{"; format=Flowed; DelSp=Yes", "a \r\nb", "ab\n"},
 	} {

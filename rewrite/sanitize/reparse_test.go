@@ -67,7 +67,7 @@ func checkAttribute(a html.Attribute) error {
 func checkReparsed(src []byte) error {
 	page, err := HTML(src, nil)
 	if err != nil {
-		return nil //nolint:nilerr // Past a limit there is no output.
+		return nil // Past a limit there is no output.
 	}
 	var out bytes.Buffer
 	if _, err := page.WriteTo(&out); err != nil || !utf8.Valid(out.Bytes()) {
@@ -76,7 +76,7 @@ func checkReparsed(src []byte) error {
 	for _, scripting := range []bool{true, false} {
 		root, err := html.ParseWithOptions(bytes.NewReader(out.Bytes()), html.ParseOptionEnableScripting(scripting))
 		if err != nil {
-			return nil //nolint:nilerr // The parser refuses deep documents.
+			return nil // The parser refuses deep documents.
 		}
 		for n := range root.Descendants() {
 			if err := checkNode(n); err != nil {

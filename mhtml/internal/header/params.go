@@ -36,7 +36,8 @@ func ParseParams(value string) (main string, params Params, clean bool) {
 			clean = clean && name == ""
 			continue
 		}
-		param, wellFormed := Param{Name: strings.ToLower(name[strings.LastIndexAny(name, space)+1:])}, false
+		var wellFormed bool
+		param := Param{Name: strings.ToLower(name[strings.LastIndexAny(name, space)+1:])}
 		param.Value, value, wellFormed = cutValue(strings.TrimLeft(value[1:], space), param.Name)
 		params, clean = append(params, param), clean && wellFormed
 	}

@@ -4,7 +4,8 @@ package markup
 var shortElements = func() (table [1 << 10]struct {
 	key     uint64
 	element *element
-}) {
+},
+) {
 	for _, e := range knownElements {
 		if key, slot := shortKey([]byte(e.name)); key != 0 {
 			if entry := &table[slot]; entry.element == nil || e.id < entry.element.id {

@@ -28,7 +28,7 @@ var scanners = sync.Pool{New: func() any { return new(Scanner) }}
 func NewScanner(text []byte, xml bool) *Scanner {
 	s := scanners.Get().(*Scanner)
 	s.Token.source, s.Token.xml = text, xml
-	s.html.stack.reset()
+	s.html.reset()
 	return s
 }
 
