@@ -109,5 +109,9 @@ func (b *Body) replaceBase64(content []byte, eol string) Patch {
 	if len(rest) > 0 && len(first) >= 60 && len(first) < width {
 		width = len(first)
 	}
-	return Patch{rewrite.Span{Start: start, End: end}, appendWrapped(nil, content, width, eol)}
+	lines := appendWrapped(nil, content, width, eol)
+	if b.dataEnd < len(b.raw) && !bytes.HasSuffix(lines, []byte("=")) && bytes.Count(b.raw[end:b.dataEnd], []byte("\n")) < 2 {
+		lines = append(lines, eol...) // With the padding gone, only a blank line sets a footer apart.
+	}
+	return Patch{rewrite.Span{Start: start, End: end}, lines}
 }
