@@ -78,15 +78,15 @@ func (l *Link) CID() (string, bool) {
 	case target.ContentID == "":
 		return target.generatedCID() + l.fragment, true
 	}
-	return l.leadingBack(cidURL(l.Target.ContentID))
+	return l.leadingBack(l.Target, byID)
 }
 
 // Location returns the real location of the link's Target, fragment included.
 // It reports false where there is none, or where it would lead to another part.
 func (l *Link) Location() (string, bool) {
 	for p := l.Target; p != nil && p.root == l.Target; p = p.Parent {
-		if location := p.Location(); location != "" {
-			if url, ok := l.leadingBack(location); ok {
+		if isReal(p.location) {
+			if url, ok := l.leadingBack(p, byLocation); ok {
 				return url, true
 			}
 		}
@@ -94,7 +94,28 @@ func (l *Link) Location() (string, bool) {
 	return "", false
 }
 
-func (l *Link) leadingBack(label string) (string, bool) {
-	url := label + l.fragment
-	return url, l.With(url).Target == l.Target
+// shadowedLabel is a part's id or location that leads elsewhere from a scope.
+type shadowedLabel struct {
+	from   *scope
+	holder *Part
+	by     index
+	role   rewrite.Role
+}
+
+// leadingBack returns a label as a URL, if that names the link's Target. A failure is
+// remembered: it writes nothing, so no limit would stop a long label being tried again and again.
+func (l *Link) leadingBack(holder *Part, by index) (string, bool) {
+	key, shadowed := shadowedLabel{l.Part.scope, holder, by, l.Role}, &l.Part.message.shadowedLabels
+	if _, known := shadowed.Load(key); known {
+		return "", false
+	}
+	url := holder.location
+	if by == byID {
+		url = cidURL(holder.ContentID)
+	}
+	if url += l.fragment; l.With(url).Target != l.Target {
+		shadowed.Store(key, true)
+		return "", false
+	}
+	return url, true
 }

@@ -16,9 +16,10 @@ type Message struct {
 	defects []Defect
 	cutOff  bool
 
-	documents    func() ([]*Document, error)
-	scratchUsed  atomic.Int64
-	generatedIDs sync.Map // *Part by cid: URL
+	documents      func() ([]*Document, error)
+	scratchUsed    atomic.Int64
+	shadowedLabels sync.Map
+	generatedIDs   sync.Map // *Part by cid: URL
 }
 
 // Parse reads the structure of a message or archive. It copies no body, so data

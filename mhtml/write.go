@@ -84,6 +84,7 @@ func (m *Message) Rewrite(policy Policy) (*Output, error) {
 		return nil, &LimitError{OutputLimit, m.options.MaxOutput}
 	}
 	slices.SortStableFunc(w.patches, func(a, b patch) int { return a.Start - b.Start })
+	w.pieces = make([][]byte, 0, 2*len(w.patches)+1)
 	copied := 0
 	for _, p := range w.patches {
 		w.pieces, copied = append(w.pieces, m.data[copied:p.Start], p.bytes), p.End
@@ -107,6 +108,9 @@ func (w *writer) document(d *Document, policy Policy) error {
 		}
 		if room -= int64(len(url)); room < 0 {
 			return &LimitError{OutputLimit, w.message.options.MaxOutput}
+		}
+		if edits == nil {
+			edits = make([]rewrite.Edit, 0, len(d.Links)-i)
 		}
 		edits = append(edits, l.Edit(url))
 		if p := w.message.awaitingID(url); p != nil {
@@ -148,6 +152,7 @@ func (w *writer) editBody(d *Document, edits []rewrite.Edit) {
 	if first := &patches[0]; p.header.NoBlank && first.Start == 0 && !bytes.HasPrefix(first.Lines, []byte("<")) {
 		first.Lines = append([]byte(eol), first.Lines...)
 	}
+	w.patches = slices.Grow(w.patches, len(patches))
 	for _, patch := range patches {
 		w.patch(p, rewrite.Span{Start: p.header.Body + patch.Start, End: p.header.Body + patch.End}, patch.Lines)
 	}

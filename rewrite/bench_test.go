@@ -47,6 +47,10 @@ func BenchmarkScale(b *testing.B) {
 		{"misnested", rewrite.HTML, repeat("<b>", "<div>", "</b>")},
 		{"reopened", rewrite.HTML, numbered("<p>", "<b id=%d>", "<p>x")},
 		{"attributes", rewrite.HTML, numbered("<body", " a%d", "<body a>")},
+		{"scripts", rewrite.HTML, repeat("", "<script><!--</script>")},
+		{"archive", rewrite.HTML, func(n int) string {
+			return "<object " + strings.Repeat("a ", n) + `archive="` + strings.Repeat("a ", n) + `" codebase=c>`
+		}},
 		{"foreign", rewrite.HTML, repeat("<svg>", "<g>", "</x>")},
 		{"css", rewrite.CSS, repeat("", ".card > .title { color: rgba(0, 0, 0, .8); font: 14px/1.4 \"Open Sans\"; margin: 0 auto }\n", ".a{b:url(c.png)}")},
 	} {

@@ -17,6 +17,7 @@ type page struct {
 	outer       base  // what holds before <base>
 	own         *base // what holds after it, once looked for
 	passedBase  bool
+	objectBase  base  // of the <object> or <applet> being read
 	commentFrom *page // set inside a conditional comment, where only VML counts
 }
 
@@ -55,6 +56,9 @@ func (p *page) tag(tok *markup.Token) {
 	attrs := tok.Attrs()
 	if len(attrs) == 0 {
 		return
+	}
+	if isObject(tok) {
+		p.objectBase = p.codebase(tok)
 	}
 	rules := rulesFor(tok)
 	var used uint64 // by rule: a repeated attribute is ignored
@@ -162,79 +166,4 @@ func (p *page) conditionalComment(tok *markup.Token) {
 	inside := p.layer.inner(Span{tok.Start + len("<!--"), end})
 	nested := page{scan: p.scan, layer: &inside, outer: p.currentBase(), commentFrom: p}
 	nested.read(nil)
-}
-
-// baseFor picks the base that a browser uses: loads start as they are parsed,
-// while links and forms are resolved when used, by which time <base> is known.
-func (p *page) baseFor(tok *markup.Token, ref *Ref) base {
-	switch {
-	case ref.Use != AsBase && (tok.Name == "object" || tok.Name == "applet") && ref.Role == Load:
-		b := p.currentBase()
-		if codebase := cleanURL(tok.Value("codebase")); codebase != "" {
-			if url := p.resolve(b.url, codebase); CanBeBase(url) {
-				return base{url, Codebase}
-			}
-		}
-		return b
-	case ref.Role == Load || ref.Use == AsBase || tok.Name == "link" || tok.Name == "head" || tok.Name == "html" || tok.Name == "meta":
-		return p.currentBase()
-	}
-	return p.finalBase()
-}
-
-func (p *page) currentBase() base {
-	if p.passedBase {
-		return *p.own
-	}
-	return p.outer
-}
-
-// finalBase looks ahead for <base>, once.
-func (p *page) finalBase() base {
-	if p.commentFrom != nil {
-		return p.commentFrom.finalBase()
-	}
-	if p.own == nil {
-		p.own = &p.outer
-		if mentionsBase(p.layer.text, p.xml) {
-			scanner := markup.NewScanner(p.layer.text, p.xml)
-			defer scanner.Release()
-			for scanner.Next() {
-				if isBaseElement(&scanner.Token) {
-					p.own = p.elementBase(&scanner.Token)
-					break
-				}
-			}
-		}
-	}
-	return *p.own
-}
-
-func mentionsBase(text []byte, xml bool) bool {
-	if xml {
-		return bytes.Contains(text, []byte("base"))
-	}
-	for {
-		i := bytes.IndexByte(text, '<')
-		if i < 0 {
-			return false
-		}
-		if text = text[i+1:]; markup.HasPrefixFold(text, "base") && !markup.HasPrefixFold(text, "basef") {
-			return true
-		}
-	}
-}
-
-func isBaseElement(tok *markup.Token) bool {
-	return tok.Kind == markup.StartTag && tok.Name == "base" && tok.Namespace == markup.HTML &&
-		!tok.InTemplate && !tok.Dropped && tok.Attr("href") != nil
-}
-
-func (p *page) elementBase(tok *markup.Token) *base {
-	if href := cleanURL(tok.Value("href")); href != "" {
-		if url := p.resolve(p.outer.url, href); CanBeBase(url) {
-			return &base{url, ElementBase}
-		}
-	}
-	return &p.outer
 }

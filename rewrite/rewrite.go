@@ -30,7 +30,7 @@ func rewrite(w io.Writer, src []byte, syntax Syntax, base string, f Func) error 
 
 // Rewrite returns the source with each reference replaced as f says.
 func (d *Document) Rewrite(f Func) []byte {
-	var edits []Edit
+	edits := make([]Edit, 0, len(d.Refs))
 	for i := range d.Refs {
 		if url, ok := f(d.Refs[i]); ok && url != d.Refs[i].Value {
 			edits = append(edits, d.Refs[i].Edit(url))

@@ -175,6 +175,9 @@ func (s *scan) add(ref *Ref, b base) {
 	if ref.Value != "" {
 		ref.URL, ref.Base, ref.BaseKind = s.resolve(b.url, ref.Value), b.url, b.kind
 		ref.document = s.document
+		if len(s.refs) == cap(s.refs) { // Past a few hundred, append would grow it by only a quarter.
+			s.refs = slices.Grow(s.refs, len(s.refs))
+		}
 		s.refs = append(s.refs, *ref)
 	}
 }

@@ -32,8 +32,11 @@ func splitURI(s string) (u uri) {
 
 func (u uri) String() string { return u.scheme + u.authority + u.path + u.query + u.fragment }
 
+// maxScheme keeps the test for a scheme quick, whatever the length of a base.
+const maxScheme = 256
+
 func schemeLength(s string) int {
-	for i := range len(s) {
+	for i := range min(len(s), maxScheme) {
 		switch c := s[i]; {
 		case 'a' <= c|0x20 && c|0x20 <= 'z':
 		case c == ':':

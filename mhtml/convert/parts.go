@@ -48,8 +48,9 @@ func (s *separate) entryFor(p *mhtml.Part, from *mhtml.Link) *entry {
 }
 
 func (s *separate) load(d *document, l *mhtml.Link) error {
-	d.setURL(l, s.entryFor(l.Target, l).url+l.Fragment())
-	return nil
+	url := s.entryFor(l.Target, l).url + l.Fragment()
+	d.setURL(l, url)
+	return s.spend(int64(len(url)))
 }
 
 func (s *separate) address(p *mhtml.Part) (string, error) { //nolint:unparam // Another format can fail.

@@ -23,7 +23,7 @@ func (f *File) WriteTo(w io.Writer) (int64, error) { return f.text.WriteTo(w) }
 
 // HTML converts a message into one self-contained HTML file in UTF-8.
 func HTML(m *mhtml.Message, opts *Options) (*File, error) {
-	s := &single{converter: newConverter(m, opts), built: map[use]*resource{}, linked: map[*mhtml.Part]bool{}}
+	s := &single{converter: newConverter(m, opts), built: map[use]*resource{}, linked: map[*mhtml.Part]bool{}, downloads: map[*mhtml.Part]piece{}}
 	s.format = s
 	page, err := s.firstPage(layoutOf(m))
 	if err != nil {
@@ -44,6 +44,7 @@ type single struct {
 	*converter
 	built       map[use]*resource
 	linked      map[*mhtml.Part]bool
+	downloads   map[*mhtml.Part]piece
 	toAppend    []*mhtml.Link // the first hyperlink to each page that has no other address
 	sharedCount int
 	inXML       bool // the current sheet belongs to an XML document, which defines no shared images

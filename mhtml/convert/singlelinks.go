@@ -13,6 +13,7 @@ func (s *single) hyperlink(d *document, l *mhtml.Link) error {
 	switch {
 	case isWeb(location) && (l.Element != "meta" || s.AllowRemote):
 		d.setURL(l, location)
+		return s.spend(int64(len(location)))
 	case l.Element == "meta":
 		d.replace(l.Whole, piece{})
 	case l.Element != "a" && l.Element != "area" || !d.isHTML():
@@ -20,14 +21,26 @@ func (s *single) hyperlink(d *document, l *mhtml.Link) error {
 	case d.imageUses(l.Target) > 0: // The page shows it, and a link would hold it a second time.
 		d.replace(l.Whole, literal(" "))
 	case !l.Target.IsHTML():
-		url, err := s.address(l.Target)
-		d.replace(l.Whole, join(literal(`download="`+html.EscapeString(body.Filename(l.Target))+`" href="`), literal(url), literal(`"`)))
-		return err
+		return s.download(d, l)
 	case s.opaque > 0 || s.first.markup.isFrameset:
 		return s.linkWithinFrame(d, l)
 	default:
 		s.linkWithinFile(d, l)
 	}
+	return nil
+}
+
+func (s *single) download(d *document, l *mhtml.Link) error {
+	attributes, known := s.downloads[l.Target]
+	if !known {
+		url, err := s.address(l.Target)
+		if err != nil {
+			return err
+		}
+		attributes = join(literal(`download="`+html.EscapeString(body.Filename(l.Target))+`" href="`), literal(url), literal(`"`))
+		s.downloads[l.Target] = attributes
+	}
+	d.replace(l.Whole, attributes)
 	return nil
 }
 

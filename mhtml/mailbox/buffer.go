@@ -10,18 +10,19 @@ const pooledBits = 24
 
 var bufferPools [pooledBits + 1]sync.Pool
 
-// sizeClass goes by fours, so that few buffers serve. The pages that a message does not reach cost nothing.
-func sizeClass(size int) int { return (bits.Len(uint(max(size, 16<<10)-1)) + 1) &^ 1 }
+func sizeClass(size int) int { return bits.Len(uint(max(size, 16<<10) - 1)) }
 
 func getBuffer(size int) []byte {
 	class := sizeClass(size)
 	if class > pooledBits {
-		return allocate(size, size)
+		return allocateLarge(size)
 	}
-	if buffer, ok := bufferPools[class].Get().(*[]byte); ok {
-		return (*buffer)[:size]
+	for larger := class; larger <= min(class+2, pooledBits); larger++ { // Reusing a larger one beats faulting in a new one.
+		if buffer, ok := bufferPools[larger].Get().(*[]byte); ok {
+			return (*buffer)[:size]
+		}
 	}
-	return allocate(size, 1<<class)
+	return make([]byte, size, 1<<class)
 }
 
 func putBuffer(buffer []byte) {

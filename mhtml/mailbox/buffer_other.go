@@ -2,4 +2,4 @@
 
 package mailbox
 
-func allocate(size, capacity int) []byte { return make([]byte, size, capacity) }
+func allocateLarge(size int) []byte { return make([]byte, size) }

@@ -92,8 +92,8 @@ func (m *Message) parse(data []byte, opts *mhtml.Options) (*mhtml.Message, error
 	if opts != nil {
 		withScratch = *opts
 	}
-	if withScratch.Scratch = nil; m.stored != nil && m.scratch == nil && len(data) < 1<<pooledBits/2 {
-		m.scratch = getBuffer(len(data) + len(data)/4)
+	if withScratch.Scratch = nil; m.stored != nil && m.scratch == nil && len(data) < 1<<pooledBits {
+		m.scratch = getBuffer(len(data))
 		withScratch.Scratch = m.scratch[:cap(m.scratch)]
 	}
 	return mhtml.Parse(data, &withScratch)
@@ -102,6 +102,9 @@ func (m *Message) parse(data []byte, opts *mhtml.Options) (*mhtml.Message, error
 // Rewrite returns the [Func] that rewrites each message by a policy.
 func Rewrite(policy mhtml.Policy, opts *mhtml.Options) Func {
 	return func(m *Message) (Result, error) {
+		if m.scratch == nil {
+			defer m.releaseScratch() // The output holds nothing that was decoded.
+		}
 		msg, err := m.parse(m.Data, opts)
 		if err != nil {
 			return Result{}, err
@@ -143,10 +146,15 @@ func (m *Message) Content() io.WriterTo {
 	return m.Output
 }
 
-func (m *Message) release() {
-	putBuffer(m.stored)
+func (m *Message) releaseScratch() {
 	putBuffer(m.scratch)
-	m.Data, m.stored, m.scratch, m.Output = nil, nil, nil, nil
+	m.scratch = nil
+}
+
+func (m *Message) release() {
+	m.releaseScratch()
+	putBuffer(m.stored)
+	m.Data, m.stored, m.Output = nil, nil, nil
 }
 
 // OutputBytes returns [Message.Content] as a slice, which may share the memory of Data.

@@ -36,7 +36,7 @@ func (s *stream) readMore() {
 			return
 		}
 		if len(kept) >= cap(s.held)/2 {
-			s.held = make([]byte, 0, s.grownSize())
+			s.held = allocateLarge(int(s.grownSize()))[:0]
 		}
 		s.held, s.start = append(s.held[:0], kept...), s.needed
 	}

@@ -61,9 +61,6 @@ func (r *renderer) load(l *mhtml.Link, hidden bool) (string, bool) {
 		}
 	}
 	if b := (Blocked{url, hidden}); !r.blocked[b] {
-		if r.blocked == nil {
-			r.blocked = map[Blocked]bool{}
-		}
 		r.blocked[b], r.page.Blocked = true, append(r.page.Blocked, b)
 	}
 	return "", false
@@ -139,9 +136,6 @@ func (r *renderer) sheet(l *mhtml.Link) ([]byte, bool) {
 		r.fail(rewrite.ErrNesting)
 		return nil, false
 	}
-	if r.sheets == nil {
-		r.sheets = map[*mhtml.Part][]byte{}
-	}
 	r.sheets[l.Target], r.depth = nil, r.depth+1
 	text, err := sanitize.CSS(l.Target.Body(), r.sanitizeOptions(l.Target, l))
 	r.fail(err)
@@ -166,8 +160,12 @@ func (r *renderer) hyperlink(l *mhtml.Link) (sanitize.Target, bool) {
 	if l.ToSelf() || r.err != nil {
 		return sanitize.Target{}, false
 	}
-	url := r.partURL(l.Target, "application/octet-stream")
-	return sanitize.Target{URL: url, Download: body.Filename(l.Target)}, r.spend(len(url))
+	target, known := r.downloads[l.Target]
+	if !known {
+		target = sanitize.Target{URL: r.partURL(l.Target, "application/octet-stream"), Download: body.Filename(l.Target)}
+		r.downloads[l.Target] = target
+	}
+	return target, r.spend(len(target.URL))
 }
 
 // allowSource lets the page's policy pass a URL that the caller chose.

@@ -66,6 +66,7 @@ type renderer struct {
 	err     error
 
 	shown                 map[*mhtml.Part]*embedded
+	downloads             map[*mhtml.Part]sanitize.Target
 	blocked               map[Blocked]bool
 	sheets                map[*mhtml.Part][]byte
 	depth                 int
@@ -77,7 +78,10 @@ type renderer struct {
 
 // HTML renders a message as one document in UTF-8. Only a limit makes it fail.
 func HTML(m *mhtml.Message, opts *Options) (*Page, error) {
-	r := &renderer{page: &Page{}, message: m, limits: m.Options(), shown: map[*mhtml.Part]*embedded{}}
+	r := &renderer{
+		page: &Page{}, message: m, limits: m.Options(),
+		shown: map[*mhtml.Part]*embedded{}, blocked: map[Blocked]bool{}, sheets: map[*mhtml.Part][]byte{}, downloads: map[*mhtml.Part]sanitize.Target{},
+	}
 	if opts != nil {
 		r.Options = *opts
 	}

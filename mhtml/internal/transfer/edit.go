@@ -37,6 +37,7 @@ func (b *Body) Edit(edits []rewrite.Edit, eol string) (patches []Patch, ok bool)
 // patchLines makes one patch for each run of lines that edits touch. Add writes
 // the kept bytes before an edit and then its text, and finish the rest of the line.
 func patchLines(raw []byte, edits []rewrite.Edit, finish func(out, kept []byte) []byte, add func(out, kept []byte, text string) []byte) (patches []Patch) {
+	patches = make([]Patch, 0, len(edits))
 	for done := 0; len(edits) > 0; {
 		span := rewrite.Span{Start: done + bytes.LastIndexByte(raw[done:edits[0].Start], '\n') + 1, End: edits[0].Start}
 		count, growth := 0, 0

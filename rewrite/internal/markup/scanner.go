@@ -97,26 +97,25 @@ func textLength(text []byte) int {
 // rawTextLength finds the end tag of a raw text element. In a script, "<!--" and
 // then "<script" hide the next end tag (HTML standard, 13.2.5.15 to 31).
 func rawTextLength(text []byte, name string) int {
-	escapedUntil, nested := 0, false
+	escaped, nested := false, false
 	for i := 0; name != "plaintext"; i++ {
 		n := bytes.IndexByte(text[i:], '<')
 		if n < 0 {
 			break
 		}
+		if escaped && bytes.Contains(text[i:i+n], []byte("-->")) {
+			escaped, nested = false, false
+		}
 		i += n
-		escaped := i < escapedUntil
 		switch rest := text[i+1:]; {
 		case len(rest) > 0 && rest[0] == '/' && startsWithName(rest[1:], name):
-			if !escaped || !nested {
+			if !nested {
 				return i
 			}
 			nested = false
 		case name != "script":
-		case !escaped && bytes.HasPrefix(rest, []byte("!--")):
-			nested, escapedUntil = false, len(text)
-			if n := bytes.Index(rest, []byte("-->")); n >= 0 {
-				escapedUntil = i + 1 + n
-			}
+		case bytes.HasPrefix(rest, []byte("!--")):
+			escaped = true
 		case escaped && startsWithName(rest, name):
 			nested = true
 		}
