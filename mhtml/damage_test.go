@@ -74,6 +74,15 @@ func TestStrayCRBeforeBoundary(t *testing.T) {
 	}
 }
 
+func TestOlderChromeBinaryParts(t *testing.T) {
+	const boundary = "----MultipartBoundary--a1----"
+	binary := func(part string) string { return "--" + boundary + "\r\nContent-Transfer-Encoding: binary\r\n" + part }
+	m := parse(t, Part("multipart/related; boundary="+boundary, binary(At("", "text/html", "<img src=a>"))+binary(At("a", "image/gif", "GIF\r"))+"--"+boundary+"--"), nil)
+	if targets(t, m) != "2:exact" || string(m.Parts()[2].Body()) != "GIF\r" || m.CutOff() {
+		t.Errorf("got %s, %q", targets(t, m), m.Parts()[2].Body())
+	}
+}
+
 func TestBinaryPartsKeepTheirCRs(t *testing.T) {
 	for _, eol := range []string{"\n", "\r\n"} {
 		message := strings.ReplaceAll("Content-Type: multipart/related; boundary=b\n\n--b\nContent-Type: text/html\nContent-Base: http://h/\n"+
@@ -101,7 +110,7 @@ func TestNotAMessage(t *testing.T) {
 	for data, want := range map[string]string{
 		"": "empty", " \r\n": "empty", "<!DOCTYPE html>\n<style>\ncolor: red\n": "bare HTML", "\xd0\xcf\x11\xe0\xa1": "Outlook .msg",
 		"PK\x03\x04a:b": "ZIP", "%PDF-1.7\n": "application/pdf", "just words": "plain text", `{"a":1}`: "plain text",
-		"From: a\rTo: b\r\rtext": "CR alone", "\xff\xfeF\x00": "UTF-16", "F\x00r\x00o\x00m\x00:\x00": "UTF-16", "From: a\r\r\nTo: b\r\r\n": "CR CR LF",
+		"From: a\rTo: b\r\rtext": "CR alone", "From a\rTo: b\r": "CR alone", "\xff\xfeF\x00": "UTF-16", "F\x00r\x00o\x00m\x00:\x00": "UTF-16", "From: a\r\r\nTo: b\r\r\n": "CR CR LF",
 	} {
 		if _, err := mhtml.Parse([]byte(data), nil); !errors.Is(err, mhtml.ErrNotMIME) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want mention of %s", data, err, want)

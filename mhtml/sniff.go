@@ -22,13 +22,11 @@ const (
 // findHeaders returns the offset of a message's first header.
 func findHeaders(data []byte) (int, error) {
 	rest := bytes.TrimLeft(bytes.TrimPrefix(data, []byte(byteOrderMark)), " \t\r\n")
-	if line, _, after := transfer.CutLine(rest); header.IsEnvelope(bytes.TrimPrefix(line, []byte(">"))) {
-		rest = bytes.TrimLeft(after, "\r\n")
-	}
-	head := rest[:min(len(rest), sniffLength)]
-	if looksLike := foreignFormat(head); looksLike != "" {
+	if looksLike := foreignFormat(rest[:min(len(rest), sniffLength)]); looksLike != "" {
 		return 0, fmt.Errorf("%w: %s", ErrNotMIME, looksLike)
 	}
+	rest = bytes.TrimLeft(rest[skipEnvelope(rest, 0):], "\r\n")
+	head := rest[:min(len(rest), sniffLength)]
 	if nameEnd, _ := header.SplitField(head); nameEnd > 0 {
 		return len(data) - len(rest), nil
 	}

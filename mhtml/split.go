@@ -2,7 +2,6 @@ package mhtml
 
 import (
 	"bytes"
-	"math"
 	"strings"
 
 	"github.com/relink/relink/mhtml/internal/header"
@@ -14,46 +13,6 @@ type splitter struct {
 	message *Message
 	open    map[string]*Part // the innermost open multipart for each boundary
 	depth   int
-}
-
-// delimiter is a boundary line, or the end of the input if it has no owner.
-type delimiter struct {
-	owner       *Part
-	start, next int // the offsets of the line and of the one after it
-	closing     bool
-}
-
-// classify returns the multipart that a line is a delimiter of. The whole
-// boundary must match, since mailers nest boundaries that begin alike.
-func (s *splitter) classify(line []byte) (owner *Part, closing bool) {
-	name, ok := bytes.CutPrefix(bytes.TrimRight(line, " \t\r"), []byte("--"))
-	if !ok {
-		return nil, false
-	}
-	owner = s.open[string(name)]
-	if name, ok = bytes.CutSuffix(name, []byte("--")); ok {
-		if closed := s.open[string(name)]; closed != nil && (owner == nil || closed.index > owner.index) {
-			return closed, true
-		}
-	}
-	return owner, false
-}
-
-func (s *splitter) isDelimiter(line []byte) bool {
-	owner, _ := s.classify(line)
-	return owner != nil
-}
-
-func (s *splitter) nextDelimiter(data []byte, from int) delimiter {
-	for len(s.open) > 0 && from < len(data) {
-		start := transfer.NextDashLine(data, from)
-		line, _, rest := transfer.CutLine(data[start:])
-		from = len(data) - len(rest)
-		if owner, closing := s.classify(line); owner != nil {
-			return delimiter{owner, start, from, closing}
-		}
-	}
-	return delimiter{start: len(data), next: len(data)}
 }
 
 // part reads the part at start, and returns the delimiter that ends it.
@@ -83,6 +42,8 @@ func (s *splitter) part(parent *Part, start int) (end delimiter, err error) {
 		end, err = s.multipart(p)
 	case p.IsMessage() && s.holdsMessage(p):
 		end, err = s.part(p, skipEnvelope(m.data, p.header.Body))
+	case p.encoding == transfer.Binary && s.depth == 2 && strings.HasPrefix(parent.boundary, chromeDashes+chromeMark):
+		end = s.nextChromeDelimiter(p.header.Body)
 	default:
 		end = s.nextDelimiter(m.data, p.header.Body)
 	}
@@ -109,7 +70,7 @@ func skipEnvelope(data []byte, start int) int {
 // endBefore leaves out the line end before a delimiter, which belongs to it (RFC 2046 section 5.1.1).
 func (p *Part) endBefore(d delimiter) int {
 	data, end := p.message.data, d.start
-	if d.owner != nil {
+	if d.owner != nil && (data[end-1] == '\n' || data[end-1] == '\r' && p.encoding != transfer.Binary) {
 		end--
 		// In a file with LF line ends, the last byte of a binary part may be a CR.
 		if end > 0 && data[end] == '\n' && data[end-1] == '\r' && (p.encoding != transfer.Binary || p.lineEnd() == "\r\n") {
@@ -189,27 +150,4 @@ func (s *splitter) inferBoundary(body int) string {
 		return ""
 	}
 	return strings.TrimRight(string(line[len("--"):]), " \t\r")
-}
-
-// addsDelimiter reports whether a line of a patch would end the part.
-// A longer line counts too, as some readers match only a boundary's beginning.
-func (p *Part) addsDelimiter(patch transfer.Patch) bool {
-	count := p.countDelimiters(patch.Lines)
-	return count > 0 && count > p.countDelimiters(p.RawBody()[patch.Start:patch.End])
-}
-
-func (p *Part) countDelimiters(body []byte) (count int) {
-	for p.Parent != nil && len(body) > 0 {
-		var line []byte
-		line, _, body = transfer.CutLine(body[transfer.NextDashLine(body, 0):])
-		for outer := p.Parent; outer != nil && len(line) > 2; outer = outer.Parent {
-			if rest, ok := bytes.CutPrefix(line[2:], []byte(outer.boundary)); ok && outer.boundary != "" {
-				count++
-				if rest = bytes.TrimRight(rest, " \t\r"); len(rest) == 0 || string(rest) == "--" {
-					return math.MaxInt
-				}
-			}
-		}
-	}
-	return count
 }

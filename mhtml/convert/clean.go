@@ -3,7 +3,6 @@ package convert
 import (
 	"bytes"
 	"html"
-	"slices"
 	"strings"
 
 	"github.com/relink/relink/mhtml"
@@ -12,40 +11,6 @@ import (
 
 // charsetWindow is how far into a page a charset declaration may begin and still end within 1,024 bytes.
 const charsetWindow = 900
-
-// markup is what the cleaner learns about a page, for the steps that need its links matched.
-type markup struct {
-	headAt        int
-	sawContent    bool
-	isOwn         bool // the page is its part, and not one made up around other parts
-	unsafeDoctype bool
-	isFrameset    bool
-	templated     map[int]bool // the links within a <template>, by offset
-	images        []imageTag
-	sheets        map[int]sheetTag // by the offset of the URL
-	srcdocs       []srcdoc
-	anchors       []int // where the attributes of each <a> and <area> begin
-}
-
-// attributesAt returns where the attributes begin of the <a> or <area> that holds a link.
-func (m *markup) attributesAt(l *mhtml.Link) int {
-	i, found := slices.BinarySearch(m.anchors, l.Whole.Start)
-	if !found {
-		i--
-	}
-	return m.anchors[i]
-}
-
-type sheetTag struct {
-	span  rewrite.Span
-	media string
-}
-
-type srcdoc struct {
-	attribute rewrite.Span
-	html      []byte
-	base      string
-}
 
 // cleaner removes what would run, fetch or misdirect once a page has left its archive.
 type cleaner struct {

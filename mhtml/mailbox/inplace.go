@@ -48,7 +48,7 @@ func (s *inPlaceSink) Put(m *Message) error {
 	if err != nil {
 		return err
 	}
-	return commit(out, m.Content())
+	return commit(out, m.content())
 }
 
 // refuseIfLocked spares the reading of an mbox that could not be replaced anyway.
@@ -138,7 +138,7 @@ func replaceInMaildir(m *Message) error {
 	if err != nil {
 		return err
 	}
-	if err := commit(out, m.Content()); err != nil || path == m.file.path {
+	if err := commit(out, m.content()); err != nil || path == m.file.path {
 		return err
 	}
 	if _, err := os.Lstat(path); err == nil {

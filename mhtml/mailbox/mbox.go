@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"sync/atomic"
 
@@ -88,60 +87,6 @@ func (b *mbox) nextSeparator(from int64) (offset int64, found bool) {
 	}
 }
 
-// indexFromLine is bytes.Index for "\nFrom ", which that finds slowly among short lines.
-func indexFromLine(text []byte) int {
-	for i := 0; ; i++ {
-		n := bytes.IndexByte(text[i:], '\n')
-		if n < 0 {
-			return -1
-		}
-		if i += n; i+5 < len(text) && string(text[i+1:i+6]) == "From " {
-			return i
-		}
-	}
-}
-
-var separatorDate = regexp.MustCompile(` (?:[A-Z][a-z]{2} +\d\d?|\d\d? [A-Z][a-z]{2}),? +(?:\d{4} +\d\d?:\d\d|\d\d?:\d\d.* \d{4})`)
-
-// isSeparator tells a separator from a body line that begins with an unquoted
-// "From ". Of three signs it takes two: a date, a blank line before, a header after.
-func isSeparator(before, text []byte) bool {
-	line, _, rest := transfer.CutLine(text)
-	if !header.IsEnvelope(line) {
-		return false
-	}
-	afterBlank := blankLineLength(before) > 0 || len(bytes.Trim(before, "\r\n")) == 0
-	if afterBlank && opensForwardedMessage(before) {
-		return false
-	}
-	nameEnd, _ := header.SplitField(rest)
-	if afterBlank && nameEnd > 0 && bytes.Count(bytes.TrimSpace(line), []byte(" ")) <= 1 && header.KnownFieldAhead(rest) >= 0 {
-		return true // Thunderbird can write a bare "From ", or "From -".
-	}
-	return (afterBlank || nameEnd > 0) && separatorDate.Match(line)
-}
-
-// blankLineLength returns the length of the blank line that text ends with, or 0.
-func blankLineLength(text []byte) int {
-	switch {
-	case bytes.HasSuffix(text, []byte("\n\n")):
-		return 1
-	case bytes.HasSuffix(text, []byte("\n\r\n")):
-		return 2
-	}
-	return 0
-}
-
-// opensForwardedMessage reports whether text ends with the heading of a message/rfc822 part.
-func opensForwardedMessage(text []byte) bool {
-	i := bytes.LastIndex(text, []byte("message/rfc822"))
-	if i < 0 {
-		return false
-	}
-	h, _ := header.Read(text, bytes.LastIndexByte(text[:i], '\n')+1, len(text), func([]byte) bool { return true })
-	return h.Body == len(text) && !h.NoBlank && h.Get("Content-Type") != ""
-}
-
 // next finds the message whose separator is at start, and reports whether another follows.
 func (b *mbox) next(start int64) (e extent, more bool) {
 	head := b.view(start, scanWindow/4)
@@ -201,7 +146,7 @@ func (in *Input) readMbox(whole *Message, b *mbox, yield func(*Message) bool) bo
 		return in.yieldLoose(whole, yield)
 	}
 	for number := int64(1); b.err == nil && !b.abandoned.Load(); number++ {
-		if !whole.file.only || in.opts.Shard.HasNumber(number) {
+		if !whole.file.only || in.opts.Shard.hasNumber(number) {
 			m := &Message{Name: fmt.Sprintf("%s#%d", whole.Name, number), Number: number, Size: e.end - e.start}
 			m.file, m.box, m.extent, m.load = whole.file, b, e, loadFromMbox
 			if in.checkSize(m); b.stream != nil {

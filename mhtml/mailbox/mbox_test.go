@@ -42,6 +42,7 @@ func TestMboxDialects(t *testing.T) {
 		"Content-Length":    {mboxOf(counted, counted), []string{counted, counted}},
 		"wrong length":      {mboxOf("Content-Length: 9\n"+plain, "Content-Length: 99999\n"+plain), []string{"Content-Length: 9\n" + plain, "Content-Length: 99999\n" + plain}},
 		"Thunderbird":       {"From - Fri Jan 01 09:00:00 2027\n" + plain + "\nFrom \n" + plain, []string{plain, plain}},
+		"Netscape":          {strings.Repeat("From - \n"+plain, 2), []string{plain, plain}},
 		"Takeout":           {strings.Repeat("From 1@xxx Fri Jan 01 09:00:00 +0000 2027\n"+plain+"\n", 2), []string{plain, plain}},
 		"no blank line":     {separator + plain + separator + plain, []string{plain, plain}},
 		"blank lines first": {"\ufeff\n\n" + mboxOf(plain, plain), []string{plain, plain}},
@@ -128,7 +129,8 @@ func TestCorpus(t *testing.T) {
 		mbox := string(Read(t, path))
 		same, messages := pipe(t, mbox, unchanged, mailbox.InputOptions{})
 		out, _ := pipe(t, mbox, toCID, mailbox.InputOptions{})
-		if _, after := pipe(t, out, unchanged, mailbox.InputOptions{}); same != mbox || len(after) != len(messages) {
+		if _, after := pipe(t, out, unchanged, mailbox.InputOptions{}); same != mbox || len(after) != len(messages) ||
+			len(messages) != strings.Count("\n"+mbox, "\nFrom ") { // In these files each such line is a separator.
 			t.Errorf("%s: it changed by itself, or %d messages became %d", path, len(messages), len(after))
 		}
 	}

@@ -138,8 +138,8 @@ func (m *Message) failed() bool { return m.Err != nil }
 
 func (m *Message) hasOutput() bool { return m.Output != nil && !m.failed() }
 
-// Content returns what a sink should write: the output, or else the message as it is.
-func (m *Message) Content() io.WriterTo {
+// content returns what a sink should write: the output, or else the message as it is.
+func (m *Message) content() io.WriterTo {
 	if !m.hasOutput() {
 		return bytes.NewReader(m.Data)
 	}
@@ -157,7 +157,7 @@ func (m *Message) release() {
 	m.Data, m.stored, m.Output = nil, nil, nil
 }
 
-// OutputBytes returns [Message.Content] as a slice, which may share the memory of Data.
+// OutputBytes returns the output, or the message as it is if there is none or it failed. It may share the memory of Data.
 func (m *Message) OutputBytes() ([]byte, error) {
 	if !m.hasOutput() {
 		return m.Data, nil

@@ -72,7 +72,7 @@ func (s *mirrorSink) Put(m *Message) error {
 	if err != nil {
 		return err
 	}
-	return commit(out, m.Content())
+	return commit(out, m.content())
 }
 
 func (s *mirrorSink) makeMaildir(folder *file) error {
@@ -92,7 +92,7 @@ func (s *mirrorSink) putInMaildir(m *Message) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	content := m.Content()
+	content := m.content()
 	if m.Data == nil && m.Err != nil { // It was too large to load.
 		source, err := os.Open(m.file.path)
 		if err != nil {

@@ -53,7 +53,7 @@ func (in *Input) read(f *file, k kind, yield func(*Message) bool) bool {
 }
 
 func (in *Input) yieldLoose(m *Message, yield func(*Message) bool) bool {
-	if m.file.only && !in.opts.Shard.HasNumber(1) {
+	if m.file.only && !in.opts.Shard.hasNumber(1) {
 		return true
 	}
 	in.checkSize(m)

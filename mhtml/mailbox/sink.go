@@ -24,7 +24,7 @@ func (s *writerSink) Put(m *Message) error {
 	if m.kind != aMessage || m.failed() {
 		return nil
 	}
-	_, err := m.Content().WriteTo(s.out)
+	_, err := m.content().WriteTo(s.out)
 	return stopIf(cmp.Or(err, s.flushFor(m)))
 }
 
@@ -85,9 +85,9 @@ func (s *filesSink) Put(m *Message) error {
 		}
 		return folder.WriteFolder(path, m.file.perm())
 	case m.Alone():
-		return writeNamedFile(path, m.Content(), m.file.perm())
+		return writeNamedFile(path, m.content(), m.file.perm())
 	}
-	return atomicfile.Write(path, m.Content(), atomicfile.Options{Perm: m.file.perm()}, nil)
+	return atomicfile.Write(path, m.content(), atomicfile.Options{Perm: m.file.perm()}, nil)
 }
 
 func (s *filesSink) pathFor(m *Message, isOutputFolder bool) string {
@@ -112,59 +112,6 @@ func (f *file) perm() fs.FileMode {
 		return 0o666
 	}
 	return f.info.Mode().Perm()&0o666 | 0o600
-}
-
-// WriteFile writes content to path so that the file appears whole or not at all.
-// A device or a pipe is written directly, and a link is followed.
-func WriteFile(path string, content io.WriterTo) error { return writeNamedFile(path, content, 0o666) }
-
-func writeNamedFile(path string, content io.WriterTo, perm fs.FileMode) error {
-	out, err := createNamedFile(path, perm)
-	if err != nil {
-		return err
-	}
-	return commit(out, content)
-}
-
-func commit(out output, content io.WriterTo) error {
-	defer out.Discard()
-	if _, err := content.WriteTo(out); err != nil {
-		return err
-	}
-	return out.Commit(nil)
-}
-
-// output is a file being written.
-type output interface {
-	io.Writer
-	Commit(check func() error) error
-	Discard()
-}
-
-// createNamedFile opens a path that the user gave, which need not be a plain file.
-func createNamedFile(path string, perm fs.FileMode) (output, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		device, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return nil, err
-		}
-		return &directOutput{bufio.NewWriter(device), device}, nil
-	}
-	return atomicfile.Create(realPath(path), atomicfile.Options{Perm: perm})
-}
-
-// directOutput is an output that cannot be taken back.
-type directOutput struct {
-	*bufio.Writer
-	closer io.Closer
-}
-
-func (o *directOutput) Commit(func() error) error { return o.Flush() }
-
-func (o *directOutput) Discard() {
-	if o.closer != nil {
-		_ = o.closer.Close() // Commit has reported what could not be written.
-	}
 }
 
 // ErrOverwritesInput is wrapped by the error for an output path that would replace an input.
