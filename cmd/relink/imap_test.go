@@ -9,15 +9,14 @@ import (
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapserver"
 	"github.com/emersion/go-imap/v2/imapserver/imapmemserver"
-	"github.com/rogpeppe/go-internal/testscript"
 )
 
 // startIMAP serves two accounts from memory, which is enough to try the flags.
 // Package imapbatch is tested against Dovecot.
-func startIMAP(env *testscript.Env) (address string) {
+func startIMAP(fatal func(...any)) (address string, stop func()) {
 	must := func(err error) {
 		if err != nil {
-			env.T().Fatal(err)
+			fatal(err)
 		}
 	}
 	accounts := imapmemserver.New()
@@ -41,6 +40,5 @@ func startIMAP(env *testscript.Env) (address string) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0") //nolint:noctx // It returns at once.
 	must(err)
 	go server.Serve(listener) //nolint:errcheck // It ends with the script.
-	env.Defer(func() { _ = server.Close() })
-	return listener.Addr().String()
+	return listener.Addr().String(), func() { _ = server.Close() }
 }

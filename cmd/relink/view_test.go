@@ -16,12 +16,6 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-func must(t *testing.T, err error) {
-	if t.Helper(); err != nil {
-		t.Fatal(err)
-	}
-}
-
 func startView(t *testing.T, message string) (url string) {
 	view := exec.CommandContext(t.Context(), "relink", "view", "-")
 	view.Stdin = strings.NewReader(message)
@@ -43,7 +37,7 @@ func get(t *testing.T, url string) (status int, body string) {
 	return response.StatusCode, string(content)
 }
 
-func sample(t *testing.T) string {
+func sample(t testing.TB) string {
 	message, err := os.ReadFile(projectRoot + "/testdata/message.eml")
 	must(t, err)
 	return string(message)
@@ -69,11 +63,7 @@ func TestViewNeedsItsPath(t *testing.T) {
 }
 
 func TestViewInChromium(t *testing.T) {
-	chromium, err := exec.LookPath("chromium")
-	if err != nil && os.Getenv("CI") != "true" {
-		t.Skip("chromium is not installed")
-	}
-	must(t, err)
+	chromium := needProgram(t, "chromium")
 	ctx, stopClock := context.WithTimeout(t.Context(), time.Minute)
 	defer stopClock()
 	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium),
@@ -98,7 +88,7 @@ func TestViewInChromium(t *testing.T) {
 	}
 	must(t, chromedp.Do(ctx, chromedp.Navigate(startView(t, message))))
 	expect("<b>Notes</b> for January|Load remote images|cid:map@example.org|rainfall.csv|480", false)
-	_, err = chromedp.RunResponse(ctx, chromedp.Click(chromedp.CSS("button")))
+	_, err := chromedp.RunResponse(ctx, chromedp.Click(chromedp.CSS("button")))
 	must(t, err)
 	expect("<b>Notes</b> for January|Block remote images|cid:map@example.org|rainfall.csv|480", true)
 }
