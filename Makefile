@@ -18,7 +18,8 @@ lint:
 
 bench: build
 	go test -run '^$$' -bench . -cpu 1 -p 1 $$(go list ./... | grep -v -e imapbatch -e cmd/)
-	go test -run '^$$' -bench . -benchtime 3x -p 1 ./cmd/relink ./mhtml/imapbatch
+	go test -run '^$$' -bench . -benchtime 3s ./cmd/relink
+	go test -run '^$$' -bench . -benchtime 3x ./mhtml/imapbatch
 
 fuzz:
 	for package in $$(go list ./...); do \

@@ -24,6 +24,7 @@ func writeRepeated(b *testing.B, head, repeated, tail string, size int) string {
 	}
 	_, _ = io.WriteString(w, tail)
 	must(b, w.Flush())
+	must(b, f.Sync()) // or the kernel writes it out during the timing
 	must(b, f.Close())
 	return f.Name()
 }
