@@ -19,6 +19,9 @@ var (
 	localLink = regexp.MustCompile(`\]\(([^):#]+)[)#]`)
 )
 
+// viewOnce stops the viewer as soon as it has printed its address.
+const viewOnce = `view() { exec 3< <(exec relink view "$@"); read -r -u 3; kill $!; wait $!; }; `
+
 func TestDocs(t *testing.T) {
 	pages, err := filepath.Glob(projectRoot + "/docs/*.md")
 	must(t, err)
@@ -63,14 +66,13 @@ func newDocShell(t *testing.T) func(script string) string {
 	must(t, copySamples(folder))
 	server, stop := startIMAP(t.Fatal)
 	t.Cleanup(stop)
-	adapt := strings.NewReplacer("go run ./cmd/relink", "relink", "imaps://me@mail.example.org", "imap://me@"+server,
-		"relink view", "timeout --preserve-status --signal INT 2 relink view")
+	adapt := strings.NewReplacer("go run ./cmd/relink", "relink", "imaps://me@mail.example.org", "imap://me@"+server, "relink view", "view")
 	return func(script string) string {
 		if strings.Contains(script, "| parallel") {
 			needProgram(t, "parallel")
 		}
 		var stderr bytes.Buffer
-		shell := exec.CommandContext(t.Context(), "bash", "-e", "-o", "pipefail", "-c", adapt.Replace(script))
+		shell := exec.CommandContext(t.Context(), "bash", "-e", "-o", "pipefail", "-c", viewOnce+adapt.Replace(script))
 		shell.Dir, shell.Stderr = folder, &stderr
 		shell.Env = append(os.Environ(), "HOME="+folder, "XDG_STATE_HOME="+folder, "RELINK_IMAP_PASSWORD=me-secret")
 		out, err := shell.Output()
