@@ -11,6 +11,7 @@ import (
 
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/transfer"
+	"github.com/relink/relink/mhtml/internal/uniquename"
 	"github.com/relink/relink/rewrite"
 )
 
@@ -20,7 +21,7 @@ const crlf = "\r\n"
 // ends, one flat level with the first page first, quoted-printable or base64
 // parts, absolute web locations and a closing boundary.
 func MHTML(m *mhtml.Message, opts *Options) (*File, error) {
-	a := &archiveFormat{separate: &separate{converter: newConverter(m, opts)}, names: fileNames{indexName: 1}, taken: map[string]bool{}}
+	a := &archiveFormat{separate: &separate{converter: newConverter(m, opts)}, names: uniquename.Set{indexName: 1}, taken: map[string]bool{}}
 	a.format, a.name, a.nativeShadows = a, a.locate, true
 	first := &entry{name: a.claim(m.Top().Root().Location())}
 	if first.name == "" {
@@ -39,7 +40,7 @@ func MHTML(m *mhtml.Message, opts *Options) (*File, error) {
 
 type archiveFormat struct {
 	*separate
-	names fileNames
+	names uniquename.Set
 	taken map[string]bool
 }
 
@@ -77,7 +78,7 @@ func headerSafe(location string) string {
 
 func (a *archiveFormat) locate(e *entry) (location, url string) {
 	for location = a.claim(e.part.Location()); location == ""; {
-		location = a.claim(madeUpOrigin + a.names.claim(e))
+		location = a.claim(madeUpOrigin + claimName(a.names, e))
 	}
 	return location, location
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/atomicfile"
 	"github.com/relink/relink/mhtml/internal/dataurl"
+	"github.com/relink/relink/mhtml/internal/uniquename"
 )
 
 const indexName = "index.html"
@@ -28,11 +29,11 @@ type Folder struct {
 
 // Dir converts a message into a folder of files.
 func Dir(m *mhtml.Message, opts *Options) (*Folder, error) {
-	names := fileNames{indexName: 1}
+	names := uniquename.Set{indexName: 1}
 	f := folderFormat{&separate{converter: newConverter(m, opts)}}
 	f.format = f
 	f.name = func(e *entry) (string, string) {
-		name := names.claim(e)
+		name := claimName(names, e)
 		return name, url.PathEscape(name)
 	}
 	if err := f.run(&entry{name: indexName, url: indexName}); err != nil {

@@ -4,12 +4,12 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/relink/relink/mhtml/internal/body"
 	"github.com/relink/relink/mhtml/internal/mediatype"
+	"github.com/relink/relink/mhtml/internal/uniquename"
 )
 
 const maxStem = 60 // bytes
@@ -21,10 +21,8 @@ var (
 	plainExtension  = regexp.MustCompile(`^\.[a-z0-9]{1,8}$`)
 )
 
-// fileNames hands out readable names that are valid everywhere and differ in more than case.
-type fileNames map[string]int
-
-func (taken fileNames) claim(e *entry) string {
+// claimName returns an unused, readable name that is valid on every system.
+func claimName(taken uniquename.Set, e *entry) string {
 	name := body.Filename(e.part)
 	extension := strings.ToLower(path.Ext(name))
 	if !plainExtension.MatchString(extension) {
@@ -42,14 +40,7 @@ func (taken fileNames) claim(e *entry) string {
 	case extension == "" || activeExtension.MatchString(extension):
 		stem, extension = name, ".bin"
 	}
-	stem = cleanStem(stem)
-	key := strings.ToLower(stem + extension)
-	for name = stem + extension; taken[strings.ToLower(name)] > 0; {
-		taken[key]++
-		name = stem + "-" + strconv.Itoa(taken[key]) + extension
-	}
-	taken[strings.ToLower(name)] = 1
-	return name
+	return taken.Claim(cleanStem(stem), extension)
 }
 
 func cleanStem(stem string) string {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/atomicfile"
+	"github.com/relink/relink/mhtml/internal/uniquename"
 )
 
 // InputOptions adjusts [Open]. A nil *InputOptions means the defaults.
@@ -83,7 +84,7 @@ func (in *Input) Size() (total int64) {
 type visitFunc func(f *file, k kind, err error) bool
 
 func (in *Input) walk(visit visitFunc) {
-	mirrors, stems := names{}, names{}
+	mirrors, stems := uniquename.Set{}, uniquename.Set{}
 	for _, path := range in.paths {
 		f, name := &file{path: path}, "stdin"
 		if absolute, err := filepath.Abs(path); err == nil && path != "-" {
@@ -91,7 +92,7 @@ func (in *Input) walk(visit visitFunc) {
 		}
 		folder := isFolder(path)
 		if f.only = len(in.paths) == 1; !folder || !f.only {
-			f.mirror, f.stem = mirrors.claim(name), stems.claimStem(name, folder)
+			f.mirror, f.stem = claimName(mirrors, name), claimStem(stems, name, folder)
 		}
 		if folder && !in.walkFolder(f, visit) || !folder && (f.only || in.opts.Shard.Has(f.mirror)) && !visit(f, aMessage, nil) {
 			return
@@ -108,10 +109,10 @@ func (in *Input) walkFolder(folder *file, visit visitFunc) bool {
 	if maildir && !visit(folder, aMaildir, nil) {
 		return false
 	}
-	stems := names{}
+	stems := uniquename.Set{}
 	for _, entry := range entries {
 		if entry.IsDir() {
-			stems[strings.ToLower(entry.Name())] = 1
+			stems.Add(entry.Name())
 		}
 	}
 	for _, entry := range entries {
@@ -131,7 +132,7 @@ func (in *Input) walkFolder(folder *file, visit visitFunc) bool {
 			} else if maildir {
 				k = aSideFile
 			}
-			f.stem = filepath.Join(folder.stem, stems.claimStem(name, false))
+			f.stem = filepath.Join(folder.stem, claimStem(stems, name, false))
 			if in.opts.Shard.Has(key) && !visit(f, k, checkRegular(f.path, entry)) {
 				return false
 			}

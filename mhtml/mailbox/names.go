@@ -1,34 +1,21 @@
 package mailbox
 
 import (
-	"fmt"
 	"path/filepath"
 	"strings"
+
+	"github.com/relink/relink/mhtml/internal/uniquename"
 )
 
-// names hands out file names that differ in more than case.
-type names map[string]int
-
-func (n names) claim(name string) string {
+func claimName(taken uniquename.Set, name string) string {
 	extension := filepath.Ext(name)
-	return n.claimNumbered(strings.TrimSuffix(name, extension), extension)
+	return taken.Claim(strings.TrimSuffix(name, extension), extension)
 }
 
-func (n names) claimStem(name string, folder bool) string {
-	if stem := strings.TrimSuffix(name, filepath.Ext(name)); !folder && strings.Trim(stem, ".") != "" && n[strings.ToLower(stem)] == 0 {
+// claimStem drops a file's extension, unless that alone tells it from another.
+func claimStem(taken uniquename.Set, name string, folder bool) string {
+	if stem := strings.TrimSuffix(name, filepath.Ext(name)); !folder && strings.Trim(stem, ".") != "" && !taken.Has(stem) {
 		name = stem
 	}
-	return n.claimNumbered(name, "")
-}
-
-func (n names) claimNumbered(stem, extension string) string {
-	name, key := stem+extension, strings.ToLower(stem+extension)
-	for n[key]++; n[key] > 1; n[key]++ {
-		name = fmt.Sprintf("%s-%d%s", stem, n[key], extension)
-		if lower := strings.ToLower(name); n[lower] == 0 {
-			n[lower] = 1
-			break
-		}
-	}
-	return name
+	return taken.Claim(name, "")
 }
