@@ -111,7 +111,7 @@ func describeRefusal(err error) error {
 // flagsOf returns the flags of those of the messages that exist.
 func (a *appender) flagsOf(uids []imap.UID) (map[imap.UID][]imap.Flag, error) {
 	flags := make(map[imap.UID][]imap.Flag, len(uids))
-	if err := a.writer.wait(a.writer.Noop().Wait); err != nil {
+	if err := a.writer.refresh(); err != nil {
 		return nil, err
 	}
 	return flags, a.writer.list(slices.Sorted(slices.Values(uids)), imap.FetchOptions{Flags: true}, func(m *imapclient.FetchMessageBuffer) {

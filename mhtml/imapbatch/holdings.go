@@ -26,9 +26,6 @@ type held struct {
 // survey lists the selected mailbox, leaving out the UIDs for which skip holds.
 func survey(s *session, skip func(imap.UID) bool) (*holdings, error) {
 	h := &holdings{session: s, byDate: map[int64][]*held{}}
-	if err := s.wait(s.Noop().Wait); err != nil {
-		return nil, err
-	}
 	uids, err := s.search(&imap.SearchCriteria{})
 	if err != nil {
 		return nil, err

@@ -116,9 +116,6 @@ func (p *pass) done(it *item, copyUID imap.UID) {
 
 // pending lists the selected messages that are still to do.
 func (p *pass) pending() ([]*item, error) {
-	if err := p.reader.wait(p.reader.Noop().Wait); err != nil { // to learn of what recovery has moved
-		return nil, err
-	}
 	criteria := &imap.SearchCriteria{Since: p.Since, Before: p.Before}
 	if p.From != "" {
 		criteria.Header = []imap.SearchCriteriaHeaderField{{Key: "From", Value: p.From}}

@@ -128,7 +128,14 @@ func (s *session) ensure(name string) error {
 	return nil
 }
 
+// refresh learns what other sessions have added to the selected mailbox or taken from it.
+func (s *session) refresh() error { return s.wait(s.Noop().Wait) }
+
+// search returns, in order, the UIDs that match in the mailbox as it is now.
 func (s *session) search(criteria *imap.SearchCriteria) ([]imap.UID, error) {
+	if err := s.refresh(); err != nil {
+		return nil, err
+	}
 	found, err := wait(s, s.UIDSearch(criteria, nil).Wait)
 	if err != nil {
 		return nil, err

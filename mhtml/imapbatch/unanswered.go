@@ -23,9 +23,6 @@ func (a *appender) waitForQuiet() error {
 	}
 	var before []imap.UID
 	for round := range 40 { // A busy mailbox never stands still.
-		if err := a.writer.wait(a.writer.Noop().Wait); err != nil {
-			return err
-		}
 		now, err := a.writer.search(&imap.SearchCriteria{})
 		if err != nil || round > 0 && slices.Equal(now, before) {
 			return err
