@@ -56,7 +56,7 @@ func resized(name string, content []byte) string {
 // maildirTarget returns where a Maildir message that belongs at path goes, and the folder to prepare it in.
 func maildirTarget(m *Message, path string) (target, tempDir string, err error) {
 	folder, name := filepath.Split(path)
-	if m.hasOutput() {
+	if m.hasOutput() && sizeFields.MatchString(name) {
 		content, err := m.OutputBytes()
 		if err != nil {
 			return "", "", err
