@@ -1,6 +1,7 @@
 package mhtml
 
 import (
+	"encoding/hex"
 	"strings"
 
 	"github.com/relink/relink/rewrite"
@@ -86,10 +87,9 @@ func unescape(s, kept string) string {
 	for ; i >= 0; i = strings.IndexByte(s, '%') {
 		out, s = append(out, s[:i]...), s[i+1:]
 		c := byte('%')
-		if len(s) >= 2 {
-			if high, low := strings.IndexByte(hexDigits, s[0]), strings.IndexByte(hexDigits, s[1]); high >= 0 && low >= 0 {
-				c, s = hexValue(high)<<4|hexValue(low), s[2:]
-			}
+		var decoded [1]byte
+		if n, _ := hex.Decode(decoded[:], []byte(s[:min(len(s), 2)])); n == 1 {
+			c, s = decoded[0], s[2:]
 		}
 		if strings.IndexByte(kept, c) >= 0 {
 			out = appendEscape(out, c)
@@ -100,16 +100,8 @@ func unescape(s, kept string) string {
 	return string(append(out, s...))
 }
 
-const hexDigits = "0123456789ABCDEFabcdef"
-
-func hexValue(digit int) byte {
-	if digit >= 16 {
-		digit -= 6
-	}
-	return byte(digit)
-}
-
 func appendEscape(out []byte, c byte) []byte {
+	const hexDigits = "0123456789ABCDEF"
 	return append(out, '%', hexDigits[c>>4], hexDigits[c&15])
 }
 

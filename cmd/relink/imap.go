@@ -148,7 +148,7 @@ func (f *imapFlags) run() error {
 	defer stop()
 	var total int64
 	progress := newProgress(func() int64 { return total }, true)
-	isReport, out := f.job.Mode == imapbatch.Report, os.Stdout
+	isReport := f.job.Mode == imapbatch.Report
 	f.job.Found = func(bytes int64) {
 		total = progress.done + bytes
 		progress.setTotal(total)
@@ -160,7 +160,7 @@ func (f *imapFlags) run() error {
 			if progress.bar != nil && isTerminal(os.Stdout) {
 				_, _ = io.WriteString(progress.out, line) // above the bar
 			} else {
-				_, _ = io.WriteString(out, line) // A closed pipe ends the process by itself.
+				_, _ = io.WriteString(os.Stdout, line) // A closed pipe ends the process by itself.
 			}
 		}
 	}

@@ -100,9 +100,11 @@ func (a *archiveFormat) load(d *document, l *mhtml.Link) error {
 	return a.separate.load(d, l)
 }
 
-func contentID(e *entry) string {
-	sum := xxh3.HashString128(e.name).Bytes()
-	return hex.EncodeToString(sum[:]) + "@relink.invalid"
+func contentID(e *entry) string { return madeUpID(xxh3.HashString128(e.name)) }
+
+func madeUpID(sum xxh3.Uint128) string {
+	raw := sum.Bytes()
+	return hex.EncodeToString(raw[:]) + "@relink.invalid"
 }
 
 // No line of quoted-printable or base64 can hold "=_".

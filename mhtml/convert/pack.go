@@ -3,7 +3,6 @@ package convert
 import (
 	"bytes"
 	"cmp"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -144,8 +143,7 @@ func (p *packer) read(relative string) ([]byte, error) {
 }
 
 func (p *packer) add(key string, f *packedFile) *packedFile {
-	sum := xxh3.Hash128Seed(f.content, xxh3.HashString(f.path)).Bytes()
-	f.id = hex.EncodeToString(sum[:]) + "@relink.invalid"
+	f.id = madeUpID(xxh3.Hash128Seed(f.content, xxh3.HashString(f.path)))
 	p.byKey[key], p.files = f, append(p.files, f)
 	return f
 }

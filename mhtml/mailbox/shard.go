@@ -27,7 +27,7 @@ func (s Shard) Has(key string) bool {
 	return s.Count <= 1 || xxh3.HashString(key)%uint64(s.Count) == uint64(s.Index)
 }
 
-// hasNumber is [Shard.Has] for a position or a UID.
+// hasNumber is [Shard.Has] for a position in an mbox.
 func (s Shard) hasNumber(number int64) bool {
 	return s.Count <= 1 || s.Has(strconv.FormatInt(number, 10))
 }

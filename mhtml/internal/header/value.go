@@ -12,8 +12,8 @@ const space = " \t\r\n"
 var (
 	lineBreaks = strings.NewReplacer("\r", "", "\n", "")
 
-	// Words decodes RFC 2047 encoded words in any charset that a browser knows.
-	Words = &mime.WordDecoder{CharsetReader: charset.NewReaderLabel}
+	// words decodes RFC 2047 encoded words in any charset that a browser knows.
+	words = &mime.WordDecoder{CharsetReader: charset.NewReaderLabel}
 )
 
 // Unfold removes a value's line breaks (RFC 5322 section 2.2.3).
@@ -26,7 +26,7 @@ func Unfold(value string) string {
 
 // DecodeWords decodes encoded words, or returns value where their charset is unknown.
 func DecodeWords(value string) string {
-	if decoded, err := Words.DecodeHeader(value); err == nil {
+	if decoded, err := words.DecodeHeader(value); err == nil {
 		return decoded
 	}
 	return value
