@@ -35,7 +35,7 @@ linters:
       require-specific: true
     staticcheck:
       dot-import-whitelist:
-        - github.com/relink/relink/mhtml/internal/testenv
+        - github.com/relink/relink/internal/testenv
   exclusions:
     rules:
       - path: _test\.go

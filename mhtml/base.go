@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/relink/relink/mhtml/internal/header"
+	"github.com/relink/relink/mhtml/internal/mimetree/header"
 	"github.com/relink/relink/rewrite"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml"
-	. "github.com/relink/relink/mhtml/internal/testenv"
 )
 
 func rewriteAll(m *mhtml.Message) error {

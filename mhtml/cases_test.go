@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml"
-	. "github.com/relink/relink/mhtml/internal/testenv"
 	"github.com/relink/relink/rewrite"
 )
 

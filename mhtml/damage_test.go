@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml"
-	. "github.com/relink/relink/mhtml/internal/testenv"
 )
 
 func defectKinds(m *mhtml.Message) (kinds []mhtml.DefectKind) {

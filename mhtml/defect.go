@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/relink/relink/mhtml/internal/transfer"
+	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 	"github.com/relink/relink/rewrite"
 )
 

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"math"
 
-	"github.com/relink/relink/mhtml/internal/transfer"
+	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 )
 
 // delimiter is a boundary line, or the end of the input if it has no owner.

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/relink/relink/mhtml/internal/transfer"
+	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 	"github.com/relink/relink/rewrite"
 )
 

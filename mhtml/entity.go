@@ -11,8 +11,8 @@ import (
 	"github.com/emersion/go-message"
 	"github.com/emersion/go-message/textproto"
 
-	"github.com/relink/relink/mhtml/internal/header"
-	"github.com/relink/relink/mhtml/internal/transfer"
+	"github.com/relink/relink/mhtml/internal/mimetree/header"
+	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 )
 
 // Entity returns the part as a go-message entity, with the damage repaired that

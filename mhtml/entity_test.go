@@ -7,8 +7,8 @@ import (
 
 	"github.com/emersion/go-message"
 
+	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml"
-	. "github.com/relink/relink/mhtml/internal/testenv"
 )
 
 func TestEntityRepairsWhatGoMessageRefuses(t *testing.T) {

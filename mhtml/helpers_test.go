@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"strings"
 
+	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml"
-	. "github.com/relink/relink/mhtml/internal/testenv"
 )
 
 func parse[Text string | []byte](t Fataler, data Text, opts *mhtml.Options) *mhtml.Message {

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml"
-	. "github.com/relink/relink/mhtml/internal/testenv"
 )
 
 func page(html string, headers ...string) string {

@@ -12,8 +12,8 @@ import (
 	"github.com/emersion/go-message"
 	"pgregory.net/rapid"
 
+	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml"
-	. "github.com/relink/relink/mhtml/internal/testenv"
 )
 
 func drawPart(t *rapid.T, depth int) string {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/relink/relink/mhtml/internal/header"
+	"github.com/relink/relink/mhtml/internal/mimetree/header"
 )
 
 // Root returns the part that a reader sees first in p: the root of a

@@ -10,8 +10,8 @@ import (
 
 	"github.com/emersion/go-msgauth/dkim"
 
+	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml"
-	. "github.com/relink/relink/mhtml/internal/testenv"
 )
 
 func TestSMIMEStaysIntact(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/relink/relink/mhtml/internal/header"
-	"github.com/relink/relink/mhtml/internal/transfer"
+	"github.com/relink/relink/mhtml/internal/mimetree/header"
+	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 )
 
 // ErrNotMIME is wrapped by the error for a file that is no MIME message.

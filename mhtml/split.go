@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/relink/relink/mhtml/internal/header"
-	"github.com/relink/relink/mhtml/internal/transfer"
+	"github.com/relink/relink/mhtml/internal/mimetree/header"
+	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 )
 
 // splitter builds the part tree in one pass, whatever the nesting.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml"
-	. "github.com/relink/relink/mhtml/internal/testenv"
 )
 
 func always(url string) mhtml.Policy { return func(*mhtml.Link) (string, bool) { return url, true } }

@@ -10,7 +10,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/relink/relink/mhtml"
-	"github.com/relink/relink/mhtml/internal/transfer"
+	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 	"github.com/relink/relink/mhtml/internal/uniquename"
 	"github.com/relink/relink/rewrite"
 )

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml/convert"
-	. "github.com/relink/relink/mhtml/internal/testenv"
 )
 
 func richArchive() string {

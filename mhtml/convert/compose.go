@@ -12,7 +12,7 @@ import (
 	"github.com/emersion/go-message/textproto"
 
 	"github.com/relink/relink/mhtml/internal/mediatype"
-	"github.com/relink/relink/mhtml/internal/transfer"
+	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 )
 
 func (p *Packed) compose(w io.Writer) error {

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/convert"
-	. "github.com/relink/relink/mhtml/internal/testenv"
 )
 
 func parse(t testing.TB, message string) *mhtml.Message {

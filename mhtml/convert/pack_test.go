@@ -13,9 +13,9 @@ import (
 
 	"github.com/emersion/go-message/mail"
 
+	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/convert"
-	. "github.com/relink/relink/mhtml/internal/testenv"
 )
 
 func pack(t testing.TB, page string, opts *convert.PackOptions) (*mhtml.Message, []string) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/emersion/go-imap/v2"
 
-	. "github.com/relink/relink/mhtml/internal/testenv"
+	. "github.com/relink/relink/internal/testenv"
 )
 
 const benchMessages, benchSize, benchRoundTrip = 10_000, 50_000, 20 * time.Millisecond

@@ -7,7 +7,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/relink/relink/mhtml"
-	"github.com/relink/relink/mhtml/internal/header"
+	"github.com/relink/relink/mhtml/internal/mimetree/header"
 )
 
 func spell(sum xxh3.Uint128) string {

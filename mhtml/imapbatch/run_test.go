@@ -11,8 +11,8 @@ import (
 
 	"github.com/emersion/go-imap/v2"
 
+	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml"
-	. "github.com/relink/relink/mhtml/internal/testenv"
 	"github.com/relink/relink/mhtml/mailbox"
 )
 

@@ -17,7 +17,7 @@ import (
 
 	"github.com/emersion/go-imap/v2"
 
-	. "github.com/relink/relink/mhtml/internal/testenv"
+	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml/mailbox"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/emersion/go-imap/v2"
 	"go.etcd.io/bbolt"
 
-	. "github.com/relink/relink/mhtml/internal/testenv"
+	. "github.com/relink/relink/internal/testenv"
 )
 
 func writeBuckets(t *testing.T, buckets map[string]map[string]string) string {

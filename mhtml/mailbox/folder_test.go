@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	. "github.com/relink/relink/mhtml/internal/testenv"
+	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml/mailbox"
 )
 

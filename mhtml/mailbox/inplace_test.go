@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	. "github.com/relink/relink/mhtml/internal/testenv"
+	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml/mailbox"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/atomicfile"
-	"github.com/relink/relink/mhtml/internal/header"
+	"github.com/relink/relink/mhtml/internal/mimetree/header"
 )
 
 const (

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"regexp"
 
-	"github.com/relink/relink/mhtml/internal/header"
-	"github.com/relink/relink/mhtml/internal/transfer"
+	"github.com/relink/relink/mhtml/internal/mimetree/header"
+	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 )
 
 // indexFromLine is bytes.Index for "\nFrom ", which that finds slowly among short lines.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/relink/relink/mhtml/internal/testenv"
+	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml/render"
 )
 

@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"testing"
 
-	. "github.com/relink/relink/mhtml/internal/testenv"
+	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml/render"
 )
 

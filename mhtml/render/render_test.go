@@ -10,8 +10,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml"
-	. "github.com/relink/relink/mhtml/internal/testenv"
 	"github.com/relink/relink/mhtml/render"
 )
 

@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"github.com/relink/relink/mhtml"
-	"github.com/relink/relink/mhtml/internal/transfer"
+	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 	"github.com/relink/relink/rewrite"
 )
 

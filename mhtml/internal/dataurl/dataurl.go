@@ -10,7 +10,7 @@ import (
 
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/mediatype"
-	"github.com/relink/relink/mhtml/internal/transfer"
+	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 )
 
 func withBase64(prefix string, content []byte) string {

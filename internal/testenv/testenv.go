@@ -27,7 +27,7 @@ func Program(tb testing.TB, names ...string) string {
 // SamplePath returns the path of a file in the project's testdata folder.
 func SamplePath(name string) string {
 	_, here, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(here), "..", "..", "..", "testdata", name)
+	return filepath.Join(filepath.Dir(here), "..", "..", "testdata", name)
 }
 
 // Sample returns a file from the project's testdata folder.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/segmentio/asm/ascii"
 
-	"github.com/relink/relink/mhtml/internal/transfer"
+	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 )
 
 // Field is one header field. Its value runs from Value to End, folds included
