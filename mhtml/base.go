@@ -105,7 +105,7 @@ func (m *Message) label() error {
 			size += int64(max(len(p.base.url), len(p.location)))
 		}
 		if size > m.options.MaxOutput { // One long base can be repeated in every location.
-			return &LimitError{OutputLimit, m.options.MaxOutput}
+			return &LimitError{Limit: OutputLimit, Max: m.options.MaxOutput}
 		}
 	}
 	for _, p := range slices.Backward(m.parts) {

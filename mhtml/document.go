@@ -143,9 +143,9 @@ func (l *Link) settle() {
 func (m *Message) LimitError(err error) error {
 	switch {
 	case errors.Is(err, rewrite.ErrNesting):
-		return &LimitError{NestingLimit, int64(m.options.MaxNesting)}
+		return &LimitError{Limit: NestingLimit, Max: int64(m.options.MaxNesting)}
 	case errors.Is(err, rewrite.ErrOutputSize):
-		return &LimitError{OutputLimit, m.options.MaxOutput}
+		return &LimitError{Limit: OutputLimit, Max: m.options.MaxOutput}
 	}
 	return err
 }

@@ -81,7 +81,7 @@ func FromEntity(e *message.Entity, opts *Options) (*Message, error) {
 // UTF-8 and panics on a malformed Content-Type.
 func writeEntity(e *message.Entity, create func(textproto.Header) (io.Writer, error), limits *Options, depth int) error {
 	if depth > limits.MaxDepth {
-		return &LimitError{DepthLimit, int64(limits.MaxDepth)}
+		return &LimitError{Limit: DepthLimit, Max: int64(limits.MaxDepth)}
 	}
 	h := e.Header.Copy()
 	mediaType, list, _ := header.ParseParams(h.Get("Content-Type"))

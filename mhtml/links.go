@@ -96,13 +96,13 @@ func (c *crawl) from(first *Part) error {
 		case d == nil:
 			continue
 		case v.depth > options.MaxNesting:
-			return &LimitError{NestingLimit, int64(options.MaxNesting)}
+			return &LimitError{Limit: NestingLimit, Max: int64(options.MaxNesting)}
 		}
 		c.documents = append(c.documents, d)
 		for i := range d.Links {
 			l := &d.Links[i]
 			if c.urlBytes += int64(len(l.URL)); c.urlBytes > options.MaxOutput {
-				return &LimitError{OutputLimit, options.MaxOutput}
+				return &LimitError{Limit: OutputLimit, Max: options.MaxOutput}
 			}
 			if l.Target == nil || c.seen[l.Target.index] || l.Role != rewrite.Load && !l.Target.IsHTML() {
 				continue

@@ -30,7 +30,7 @@ type Message struct {
 func Parse(data []byte, opts *Options) (*Message, error) {
 	m := &Message{data: data, options: opts.withDefaults(len(data))}
 	if int64(len(data)) > m.options.MaxSize {
-		return nil, &LimitError{SizeLimit, m.options.MaxSize}
+		return nil, &LimitError{Limit: SizeLimit, Max: m.options.MaxSize}
 	}
 	if base := m.options.Base; base != "" && !rewrite.CanBeBase(base) {
 		return nil, fmt.Errorf("the base %q is not an absolute URL with a path or host", base)

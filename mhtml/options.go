@@ -2,8 +2,8 @@ package mhtml
 
 import (
 	"cmp"
-	"fmt"
 
+	"github.com/relink/relink/mhtml/internal/limit"
 	"github.com/relink/relink/rewrite"
 )
 
@@ -53,35 +53,18 @@ func (o *Options) withDefaults(size int) Options {
 }
 
 // Limit names one of the limits in [Options].
-type Limit uint8
+type Limit = limit.Kind
 
 // The limits.
 const (
-	SizeLimit Limit = iota
-	DepthLimit
-	PartsLimit
-	HeaderLimit
-	NestingLimit
-	OutputLimit
+	SizeLimit    = limit.Size
+	DepthLimit   = limit.Depth
+	PartsLimit   = limit.Parts
+	HeaderLimit  = limit.Header
+	NestingLimit = limit.Nesting
+	OutputLimit  = limit.Output
 )
 
-// LimitError reports input past a limit.
-type LimitError struct {
-	Limit Limit
-	Max   int64
-}
-
-var limitTexts = [...]struct{ cause, flag, field string }{
-	SizeLimit:    {"the message is larger than %d bytes", "size", "Size"},
-	DepthLimit:   {"parts are nested more than %d deep", "depth", "Depth"},
-	PartsLimit:   {"the message has more than %d parts", "parts", "Parts"},
-	HeaderLimit:  {"a part's headers are larger than %d bytes", "header", "Header"},
-	NestingLimit: {"srcdoc, frames or @import are nested more than %d deep", "nesting", "Nesting"},
-	OutputLimit:  {"the output would be larger than %d bytes", "output", "Output"},
-}
-
-// Error names the limit and the option that raises it.
-func (e *LimitError) Error() string {
-	text := limitTexts[e.Limit]
-	return fmt.Sprintf(text.cause+" (raise the limit with --max-%s or Options.Max%s)", e.Max, text.flag, text.field)
-}
+// LimitError reports input past a limit. Its field Limit says which one, and Max
+// gives its value. Its text names the option that raises it.
+type LimitError = limit.Error

@@ -19,10 +19,10 @@ type splitter struct {
 func (s *splitter) part(parent *Part, start int) (end delimiter, err error) {
 	m := s.message
 	if len(m.parts) > m.options.MaxParts {
-		return end, &LimitError{PartsLimit, int64(m.options.MaxParts)}
+		return end, &LimitError{Limit: PartsLimit, Max: int64(m.options.MaxParts)}
 	}
 	if s.depth > m.options.MaxDepth {
-		return end, &LimitError{DepthLimit, int64(m.options.MaxDepth)}
+		return end, &LimitError{Limit: DepthLimit, Max: int64(m.options.MaxDepth)}
 	}
 	p := &Part{Parent: parent, message: m, index: len(m.parts), number: 1, start: start}
 	m.parts = append(m.parts, p)
@@ -32,7 +32,7 @@ func (s *splitter) part(parent *Part, start int) (end delimiter, err error) {
 	}
 	var ok bool
 	if p.header, ok = header.Read(m.data, start, m.options.MaxHeader, s.isDelimiter); !ok {
-		return end, &LimitError{HeaderLimit, int64(m.options.MaxHeader)}
+		return end, &LimitError{Limit: HeaderLimit, Max: int64(m.options.MaxHeader)}
 	}
 	p.readHeader()
 

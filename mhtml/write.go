@@ -81,7 +81,7 @@ func (m *Message) Rewrite(policy Policy) (*Output, error) {
 		w.followBodies()
 	}
 	if int64(len(m.data))+w.growth > m.options.MaxOutput {
-		return nil, &LimitError{OutputLimit, m.options.MaxOutput}
+		return nil, &LimitError{Limit: OutputLimit, Max: m.options.MaxOutput}
 	}
 	slices.SortStableFunc(w.patches, func(a, b patch) int { return a.Start - b.Start })
 	w.pieces = make([][]byte, 0, 2*len(w.patches)+1)
@@ -107,7 +107,7 @@ func (w *writer) document(d *Document, policy Policy) error {
 			continue
 		}
 		if room -= int64(len(url)); room < 0 {
-			return &LimitError{OutputLimit, w.message.options.MaxOutput}
+			return &LimitError{Limit: OutputLimit, Max: w.message.options.MaxOutput}
 		}
 		if edits == nil {
 			edits = make([]rewrite.Edit, 0, len(d.Links)-i)

@@ -81,3 +81,6 @@ func (e Encoding) Decode(buffer, raw []byte) Body {
 	}
 	return b
 }
+
+// IsIdentity reports whether a body in the encoding is its content as it is.
+func (e Encoding) IsIdentity() bool { return e <= Binary }

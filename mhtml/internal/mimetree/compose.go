@@ -1,0 +1,176 @@
+package mimetree
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/emersion/go-message"
+	"github.com/emersion/go-message/textproto"
+	"github.com/segmentio/asm/ascii"
+
+	"github.com/relink/relink/mhtml/internal/mimetree/header"
+	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
+)
+
+const crlf = "\r\n"
+
+// Draft is a part that is yet to be written. Users know it as mhtml.Draft, which explains its fields.
+type Draft struct {
+	Header message.Header
+	Body   []byte
+	Parts  []*Draft
+}
+
+// Compose writes a draft with CRLF line ends. The same draft gives the same bytes.
+// Its boundaries depend on salt, so that they differ from those around it.
+func Compose(w io.Writer, d *Draft, salt string) error {
+	digest := sha256.New()
+	digest.Write([]byte(salt))
+	d.hashUnencoded(digest)
+	c := composer{boundaryStem: fmt.Sprintf("=_%.12x", digest.Sum(nil))}
+	return c.part(d, func(h textproto.Header) (io.Writer, error) {
+		return w, textproto.WriteHeader(w, h)
+	})
+}
+
+// hashUnencoded hashes the text in which a boundary could occur. No text can
+// hold its own hash, and no line of base64 or quoted-printable can hold "=_".
+func (d *Draft) hashUnencoded(digest hash.Hash) {
+	if d.encoding().IsIdentity() {
+		digest.Write(d.Body)
+	}
+	for _, part := range d.Parts {
+		part.hashUnencoded(digest)
+	}
+}
+
+func (d *Draft) contentType() (mediaType string, params header.Params) {
+	mediaType, params, _ = header.ParseParams(d.Header.Get("Content-Type"))
+	if mediaType == "" && len(d.Parts) > 0 {
+		return "multipart/mixed", nil
+	}
+	if mediaType == "" {
+		return "text/plain", nil
+	}
+	return mediaType, params
+}
+
+// encoding returns the encoding that the header names, or else the usual one for the content.
+func (d *Draft) encoding() transfer.Encoding {
+	if value := d.Header.Get("Content-Transfer-Encoding"); value != "" {
+		named, _ := transfer.Parse(value)
+		return min(named, transfer.Base64) // Nothing new is written in uuencode.
+	}
+	mediaType, params := d.contentType()
+	disposition, _, _ := header.ParseParams(d.Header.Get("Content-Disposition"))
+	isWide := strings.HasPrefix(strings.ToLower(params.Get("charset")), "utf-16")
+	switch {
+	case strings.HasPrefix(mediaType, "message/") && ascii.Valid(d.Body):
+		return transfer.SevenBit // RFC 2046 section 5.2.1 forbids encoding a message.
+	case strings.HasPrefix(mediaType, "message/"):
+		return transfer.EightBit
+	case strings.HasPrefix(mediaType, "text/") && disposition != "attachment" && !isWide:
+		return transfer.QuotedPrintable
+	}
+	return transfer.Base64
+}
+
+// composer works a level below message.Writer, which refuses every charset but UTF-8.
+type composer struct {
+	boundaryStem string
+	multiparts   int
+}
+
+// startFunc writes a part's header block, and returns the writer for its body.
+type startFunc func(textproto.Header) (io.Writer, error)
+
+func (c *composer) part(d *Draft, start startFunc) error {
+	mediaType, params := d.contentType()
+	isMultipart := strings.HasPrefix(mediaType, "multipart/")
+	switch {
+	case isMultipart && (len(d.Parts) == 0 || len(d.Body) > 0):
+		return errors.New("a multipart needs parts and no body")
+	case isMultipart:
+		return c.multipart(d, mediaType, params.All(), start)
+	case len(d.Parts) > 0:
+		return fmt.Errorf("a part of type %q cannot hold parts", mediaType)
+	}
+	return c.leaf(d, start)
+}
+
+func (c *composer) multipart(d *Draft, mediaType string, params map[string]string, start startFunc) error {
+	c.multiparts++
+	boundary := fmt.Sprintf("%s_%d_", c.boundaryStem, c.multiparts)
+	params["boundary"] = boundary
+	h := d.Header.Copy()
+	h.SetContentType(mediaType, params)
+	h.Del("Content-Transfer-Encoding")
+	body, err := start(h.Header)
+	if err != nil {
+		return err
+	}
+	parts := textproto.NewMultipartWriter(body)
+	if err := parts.SetBoundary(boundary); err != nil {
+		return err
+	}
+	for _, part := range d.Parts {
+		if err := c.part(part, parts.CreatePart); err != nil {
+			return err
+		}
+	}
+	return parts.Close()
+}
+
+func (c *composer) leaf(d *Draft, start startFunc) error {
+	encoding := d.encoding()
+	content := d.Body
+	if encoding == transfer.QuotedPrintable && !d.Header.Has("Content-Transfer-Encoding") {
+		content = WithLineEnds(content, crlf) // the canonical form of text (RFC 2046 section 4.1.1)
+	}
+	h := d.Header.Copy()
+	if encoding != transfer.SevenBit {
+		h.Set("Content-Transfer-Encoding", encoding.String())
+	}
+	body, err := start(h.Header)
+	if err != nil {
+		return err
+	}
+	switch encoding {
+	case transfer.Base64:
+		return writeBase64(body, content)
+	case transfer.QuotedPrintable:
+		content = transfer.EncodeQuotedPrintable(content, crlf)
+	default:
+	}
+	_, err = body.Write(content)
+	return err
+}
+
+// writeBase64 encodes a piece at a time, so that a large file is not held twice.
+func writeBase64(w io.Writer, content []byte) error {
+	const bytesPerLine, linesPerPiece = 57, 1024
+	var lines []byte
+	for piece := range slices.Chunk(content, bytesPerLine*linesPerPiece) {
+		lines = transfer.AppendBase64Lines(lines, piece, crlf)
+		if _, err := w.Write(lines); err != nil {
+			return err
+		}
+		lines = append(lines[:0], crlf...)
+	}
+	return nil
+}
+
+// WithLineEnds returns text with each CRLF or LF replaced by eol.
+func WithLineEnds(text []byte, eol string) []byte {
+	text = bytes.ReplaceAll(text, []byte(crlf), []byte("\n"))
+	if eol == "\n" {
+		return text
+	}
+	return bytes.ReplaceAll(text, []byte("\n"), []byte(eol))
+}
