@@ -1,0 +1,55 @@
+package content
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/relink/relink/mhtml"
+)
+
+func isCalendar(p *mhtml.Part) bool {
+	switch p.MediaType {
+	case "text/calendar", "application/ics", "text/x-vcalendar":
+		return true
+	case "application/octet-stream":
+		return strings.EqualFold(path.Ext(p.Filename()), ".ics")
+	}
+	return false
+}
+
+// isInvitation reports whether a calendar is what the message is about (RFC 6047),
+// as opposed to a file that comes with it.
+func isInvitation(p *mhtml.Part) bool {
+	return p.Param("method") != "" || !p.IsAttachment() && p.Filename() == ""
+}
+
+// addInvitation puts the message's invitation, if it has one, before its other bodies.
+func (l *layout) addInvitation(firstBody int) {
+	if len(l.calendars) == 0 {
+		return
+	}
+	invitation := l.calendars[0]
+	if i := slices.IndexFunc(l.calendars, isInvitation); i >= 0 {
+		invitation = l.calendars[i]
+	} else if len(l.Bodies) > firstBody {
+		return
+	}
+	l.Bodies = slices.Insert(l.Bodies, firstBody, Body{Part: invitation, Kind: Invitation, Depth: l.depth})
+
+	// Many senders attach a copy of the invitation, which is then the one to offer.
+	if invitation.IsAttachment() || invitation.Filename() != "" {
+		return
+	}
+	for _, other := range l.calendars {
+		if other != invitation && isCopy(other, invitation) {
+			l.files = slices.DeleteFunc(l.files, func(f candidate) bool { return f.part == invitation })
+			return
+		}
+	}
+}
+
+// isCopy reports whether two calendars are the same but for white space, which transfer encodings change.
+func isCopy(a, b *mhtml.Part) bool {
+	return slices.Equal(strings.Fields(string(a.Body())), strings.Fields(string(b.Body())))
+}
