@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -42,11 +43,11 @@ a flag allows it. Resources that the archive lacks are listed on standard error.
 				}
 				return result, err
 			})
-			extension := map[string]string{"html": ".html", "mhtml": ".mhtml"}[format]
+			extension := map[string]string{"html": ".html", "mhtml": ".mhtml", "eml": ".eml"}[format]
 			return batch{batchFlags: &common, input: common.open(paths), work: work}.runEach(out, extension)
 		},
 	}
-	addChoice(cmd, &format, "format", "one HTML file, a folder, or a repaired archive", "html", "dir", "mhtml")
+	addChoice(cmd, &format, "format", "one HTML file, a folder, a repaired archive, or a MIME message", "html", "dir", "mhtml", "eml")
 	addOutput(cmd, &out, "write to this file, or for several messages this folder")
 	cmd.Flags().BoolVar(&opts.AllowScripts, "allow-scripts", false, "keep the archive's scripts")
 	cmd.Flags().BoolVar(&opts.AllowRemote, "allow-remote", false, "let the browser fetch what the archive lacks")
@@ -55,6 +56,9 @@ a flag allows it. Resources that the archive lacks are listed on standard error.
 }
 
 func convertTo(format string, msg *mhtml.Message, opts *convert.Options) (io.WriterTo, convert.Report, error) {
+	if format == "eml" {
+		return bytes.NewReader(msg.Top().Raw()), convert.Report{}, nil
+	}
 	if format == "dir" {
 		folder, err := convert.Dir(msg, opts)
 		if err != nil {
