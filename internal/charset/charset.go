@@ -1,0 +1,123 @@
+// Package charset holds the one table from a charset's label, or its Windows
+// code page number, to a decoder. It serves bodies and headers alike.
+//
+// Labels mean what they mean to a browser, so ISO-8859-1 is windows-1252. The
+// table adds the labels that only mail uses.
+package charset
+
+import (
+	"bytes"
+	"unicode/utf8"
+
+	"github.com/segmentio/asm/ascii"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// Charset is a way to write text as bytes.
+type Charset struct {
+	// Name is the WHATWG name or, for a charset that browsers lack, the IANA name in lower case.
+	Name string
+
+	encoding encoding.Encoding
+	// foreign is set where ASCII text is written with other bytes, as in UTF-16 and EBCDIC.
+	foreign bool
+	// shifts is set where the meaning of a byte depends on the bytes before it.
+	shifts *shifts
+}
+
+// shifts describes a charset that leaves ASCII for a while and then returns to it.
+type shifts struct {
+	// starts holds the bytes that can begin a shifted run.
+	starts string
+	// runLength measures the run at the start of src, up to where ASCII holds again.
+	runLength func(src []byte) int
+	// decodeRun decodes one run. If it is nil, the charset's encoding does that.
+	decodeRun func(run []byte) []byte
+}
+
+// The charsets of text that has no label.
+var (
+	UTF8        = &Charset{Name: "utf-8", encoding: unicode.UTF8}
+	Windows1252 = &Charset{Name: "windows-1252", encoding: charmap.Windows1252}
+)
+
+const replacement = "\ufffd"
+
+// Decode returns src as valid UTF-8, with U+FFFD for what does not fit the charset.
+// The result is src itself where nothing has to change.
+func (c *Charset) Decode(src []byte) []byte {
+	switch {
+	case c.IsVerbatim(src) && utf8.Valid(src):
+		return src
+	case c.shifts != nil:
+		return c.decodeShifted(src)
+	}
+	return decodeWith(c.encoding, src)
+}
+
+// IsVerbatim reports whether src can be read as UTF-8 without decoding it.
+func (c *Charset) IsVerbatim(src []byte) bool {
+	switch {
+	case c == UTF8:
+		return true
+	case c.foreign || !ascii.Valid(src):
+		return false
+	}
+	return c.shifts == nil || !bytes.ContainsAny(src, c.shifts.starts)
+}
+
+// IsDeclarable reports whether a document can name the charset in its own text,
+// as with a meta tag. That text is read as ASCII. UTF-7 is excluded as well,
+// because it would let a document turn harmless text into markup.
+func (c *Charset) IsDeclarable() bool { return !c.foreign && c != utf7Charset }
+
+// Encode returns text in the charset, or false if the charset lacks one of its
+// characters. The result starts and ends in ASCII, so it can be put between other text.
+func (c *Charset) Encode(text string) (string, bool) {
+	if c.shifts == nil {
+		if c == UTF8 || !c.foreign && ascii.ValidString(text) {
+			return text, true
+		}
+		encoded, err := c.encoding.NewEncoder().String(text)
+		return encoded, err == nil
+	}
+	// Not every encoder returns to ASCII at the end of its input, but all do before a letter.
+	encoded, err := c.encoding.NewEncoder().String(text + "x")
+	if err != nil {
+		return "", false
+	}
+	return encoded[:len(encoded)-1], true
+}
+
+func decodeWith(e encoding.Encoding, src []byte) []byte {
+	text, _ := e.NewDecoder().Bytes(src) // These decoders replace what they cannot read, and never fail.
+	return text
+}
+
+func (c *Charset) decodeShifted(src []byte) []byte {
+	text := make([]byte, 0, len(src))
+	for len(src) > 0 {
+		piece, length := c.nextPiece(src)
+		text = append(text, piece...)
+		src = src[length:]
+	}
+	return text
+}
+
+// nextPiece decodes the start of src, in a charset with shifts: one ASCII
+// character or one shifted run. It also returns how many bytes it read.
+func (c *Charset) nextPiece(src []byte) (text []byte, length int) {
+	if src[0] >= utf8.RuneSelf {
+		return []byte(replacement), 1
+	}
+	if !bytes.ContainsAny(src[:1], c.shifts.starts) {
+		return src[:1], 1
+	}
+	run := src[:c.shifts.runLength(src)]
+	if c.shifts.decodeRun == nil {
+		return decodeWith(c.encoding, run), len(run)
+	}
+	return c.shifts.decodeRun(run), len(run)
+}

@@ -1,0 +1,172 @@
+package charset
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/cention-sany/utf7"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/ianaindex"
+	"golang.org/x/text/encoding/japanese"
+	"golang.org/x/text/encoding/korean"
+	"golang.org/x/text/encoding/simplifiedchinese"
+)
+
+const (
+	escape   = "\x1b"
+	shiftOut = "\x0e"
+	shiftIn  = "\x0f"
+)
+
+// The charsets with shifts.
+var (
+	utf7Charset = &Charset{Name: "utf-7", encoding: utf7.UTF7, shifts: &shifts{"+", utf7RunLength, decodeUTF7Run}}
+	hzCharset   = &Charset{Name: "hz-gb-2312", encoding: simplifiedchinese.HZGB2312, shifts: &shifts{"~", hzRunLength, nil}}
+	iso2022JP   = &Charset{Name: "iso-2022-jp", encoding: japanese.ISO2022JP, shifts: &shifts{escape, japaneseRunLength, nil}}
+	iso2022JP2  = &Charset{Name: "iso-2022-jp-2", encoding: japanese.ISO2022JP, shifts: &shifts{escape, multilingualRunLength, decodeMultilingualRun}}
+	// No library writes ISO-2022-KR, so new text in it is limited to ASCII.
+	iso2022KR = &Charset{Name: "iso-2022-kr", encoding: asciiOnly(), shifts: &shifts{escape + shiftOut + shiftIn, koreanRunLength, decodeKoreanRun}}
+)
+
+func asciiOnly() encoding.Encoding {
+	e, _ := ianaindex.IANA.Encoding("us-ascii") // The index has this name.
+	return e
+}
+
+// lengthThrough returns the length of src up to and including the first of ends,
+// or through the end of the line: a shift that is never closed ends there.
+func lengthThrough(src []byte, ends ...string) int {
+	for i := range src {
+		if src[i] == '\n' {
+			return i + 1
+		}
+		for _, end := range ends {
+			if src[i] == end[0] && bytes.HasPrefix(src[i:], []byte(end)) {
+				return i + len(end)
+			}
+		}
+	}
+	return len(src)
+}
+
+// utf7RunLength follows RFC 2152. The run takes in the character that ends it.
+func utf7RunLength(src []byte) int {
+	const base64Letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+	end := 1
+	for end < len(src) && strings.IndexByte(base64Letters, src[end]) >= 0 {
+		end++
+	}
+	return min(end+1, len(src))
+}
+
+// decodeUTF7Run marks a damaged run and keeps it, since it is often plain text with a bare "+".
+func decodeUTF7Run(run []byte) []byte {
+	text, err := utf7.UTF7.NewDecoder().Bytes(run)
+	if err != nil {
+		text = append([]byte(replacement), run[1:]...)
+	}
+	return bytes.ToValidUTF8(text, []byte(replacement))
+}
+
+// hzRunLength follows RFC 1843. Between "~{" and "~}", bytes come in pairs.
+func hzRunLength(src []byte) int {
+	if !bytes.HasPrefix(src, []byte("~{")) {
+		return min(2, len(src))
+	}
+	for i := 2; i < len(src); i += 2 {
+		if src[i] == '\r' || src[i] == '\n' {
+			return i
+		}
+		if bytes.HasPrefix(src[i:], []byte("~}")) {
+			return i + 2
+		}
+	}
+	return len(src)
+}
+
+// japaneseRunLength follows RFC 1468. JIS X 0201 Roman is read as ASCII.
+func japaneseRunLength(src []byte) int { return lengthThrough(src, escape+"(B", escape+"(J") }
+
+// multilingualRunLength follows RFC 1554. The choice of Latin-1 or Greek for
+// single shifts holds to the end of its line, so the run does too.
+func multilingualRunLength(src []byte) int {
+	length := japaneseRunLength(src)
+	if bytes.Contains(src[:length], []byte(escape+".")) {
+		return lengthThrough(src)
+	}
+	return length
+}
+
+// decodeMultilingualRun cuts a run of ISO-2022-JP-2 at its escape sequences,
+// and gives each stretch to the decoder of its character set.
+func decodeMultilingualRun(run []byte) []byte {
+	var text []byte
+	designation := "(B"
+	singleShiftSet := charmap.ISO8859_1
+	for stretch := range strings.SplitSeq(string(run[1:]), escape) {
+		sequence, characters := cutEscapeSequence(stretch)
+		switch {
+		case sequence == ".A":
+			singleShiftSet = charmap.ISO8859_1
+		case sequence == ".F":
+			singleShiftSet = charmap.ISO8859_7
+		case sequence == "N" && characters != "":
+			text = append(text, decodeWith(singleShiftSet, []byte{characters[0] | 0x80})...)
+			characters = characters[1:]
+		default:
+			designation = sequence
+		}
+		text = append(text, decodeDesignated(designation, characters)...)
+	}
+	return text
+}
+
+// cutEscapeSequence splits what follows an escape byte after the sequence's final byte.
+func cutEscapeSequence(s string) (sequence, rest string) {
+	intermediates := len(s) - len(strings.TrimLeft(s, "$()."))
+	end := min(intermediates+1, len(s))
+	return s[:end], s[end:]
+}
+
+func decodeDesignated(designation, characters string) []byte {
+	switch designation {
+	case "$A", "$(A":
+		return decodeAsEUC(simplifiedchinese.GBK, []byte(characters))
+	case "$(C":
+		return decodeAsEUC(korean.EUCKR, []byte(characters))
+	}
+	return decodeWith(japanese.ISO2022JP, []byte(escape+designation+characters))
+}
+
+// decodeAsEUC decodes a double-byte set by its EUC form, which has the same bytes with the high bit set.
+func decodeAsEUC(euc encoding.Encoding, src []byte) []byte {
+	raised := bytes.Clone(src)
+	for i, c := range raised {
+		if c > ' ' {
+			raised[i] = c | 0x80
+		}
+	}
+	return decodeWith(euc, raised)
+}
+
+// koreanHeader announces ISO-2022-KR, and stands for no character.
+const koreanHeader = escape + "$)C"
+
+// koreanRunLength follows RFC 1557.
+func koreanRunLength(src []byte) int {
+	switch {
+	case bytes.HasPrefix(src, []byte(koreanHeader)):
+		return len(koreanHeader)
+	case src[0] == shiftOut[0]:
+		return lengthThrough(src, shiftIn)
+	}
+	return 1
+}
+
+func decodeKoreanRun(run []byte) []byte {
+	if string(run) == koreanHeader {
+		return nil
+	}
+	return decodeAsEUC(korean.EUCKR, bytes.Trim(run, shiftOut+shiftIn))
+}
