@@ -19,9 +19,9 @@ require (
 	go.etcd.io/bbolt v1.5.0
 	golang.org/x/net v0.64.0
 	golang.org/x/sync v0.25.0
-	golang.org/x/sys v0.50.0
+	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.48.0
-	golang.org/x/text v0.44.0
+	golang.org/x/text v0.45.0
 	pgregory.net/rapid v1.3.0
 )
 
@@ -42,6 +42,7 @@ require (
 	github.com/yuin/goldmark v1.8.7 // indirect
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
 	golang.org/x/crypto v0.60.0 // indirect
-	golang.org/x/tools v0.52.0 // indirect
+	golang.org/x/image v0.49.0 // indirect
+	golang.org/x/tools v0.53.0 // indirect
 	howett.net/plist v1.0.1 // indirect
 )
