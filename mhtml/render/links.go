@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/body"
 	"github.com/relink/relink/mhtml/internal/dataurl"
@@ -128,28 +129,21 @@ func (r *renderer) sheet(l *mhtml.Link) ([]byte, bool) {
 	if syntax, ok := l.Target.Syntax(l); !ok || syntax != rewrite.SyntaxCSS {
 		return nil, false
 	}
-	text, started := r.sheets[l.Target]
-	if started {
-		return text, r.spend(len(text))
-	}
-	if r.depth >= r.limits.MaxNesting {
-		r.fail(rewrite.ErrNesting)
-		return nil, false
-	}
-	r.sheets[l.Target], r.depth = nil, r.depth+1
-	text, err := sanitize.CSS(l.Target.Body(), r.sanitizeOptions(l.Target, l))
+	text, _, err := r.sheets.Follow(l.Target, func() ([]byte, error) {
+		return sanitize.CSS(l.Target.Body(), r.sanitizeOptions(l.Target, l))
+	})
 	r.fail(err)
-	if r.sheets[l.Target], r.depth = text, r.depth-1; r.shown[l.Target] == nil {
+	if r.shown[l.Target] == nil {
 		r.shown[l.Target] = &embedded{}
 	}
-	return text, true
+	return text, r.spend(len(text))
 }
 
 func (r *renderer) hyperlink(l *mhtml.Link) (sanitize.Target, bool) {
 	if _, fragment, ok := strings.Cut(l.URL, "#"); ok && l.ToSelf() {
 		return sanitize.Target{URL: "#" + fragment}, true
 	}
-	if l.Target == nil && rewrite.Scheme(l.URL) == "cid" { // An attachment outside any aggregate is named as a load would name it.
+	if l.Target == nil && uri.Scheme(l.URL) == "cid" { // An attachment outside any aggregate is named as a load would name it.
 		l.Role = rewrite.Load
 		l = l.With(l.Value)
 	}
@@ -171,7 +165,7 @@ func (r *renderer) hyperlink(l *mhtml.Link) (sanitize.Target, bool) {
 // allowSource lets the page's policy pass a URL that the caller chose.
 func (r *renderer) allowSource(url string, isSheet bool) {
 	source := "'self'"
-	if scheme := rewrite.Scheme(url); scheme != "" {
+	if scheme := uri.Scheme(url); scheme != "" {
 		source = scheme + ":"
 	} else if strings.HasPrefix(url, "//") {
 		source = "http:"

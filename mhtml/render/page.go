@@ -55,10 +55,11 @@ func (r *renderer) assemble(items []body.Item, pages []*sanitize.Page) {
 		`<meta name="viewport" content="width=device-width,initial-scale=1"><title>` + html.EscapeString(r.message.Top().Header("Subject")) + "</title>\n"
 	r.page.pieces = slices.Concat([][]byte{[]byte(outer.Doctype + "<html>" + head)}, styles,
 		[][]byte{[]byte("</head>"), outer.OpenBody()}, content, [][]byte{[]byte("</body></html>\n")})
-	r.spent = 0
+	var size int64
 	for _, piece := range r.page.pieces {
-		r.spend(len(piece))
+		size += int64(len(piece))
 	}
+	r.fail(r.account.Fits(size))
 }
 
 func (r *renderer) plainItem(item body.Item) []byte {

@@ -14,6 +14,7 @@ package render
 import (
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/body"
+	"github.com/relink/relink/mhtml/internal/walk"
 	"github.com/relink/relink/rewrite/sanitize"
 )
 
@@ -62,25 +63,25 @@ type renderer struct {
 	Options
 	page    *Page
 	message *mhtml.Message
-	limits  mhtml.Options
+	account *walk.Account
 	err     error
 
 	shown                 map[*mhtml.Part]*embedded
 	downloads             map[*mhtml.Part]sanitize.Target
 	blocked               map[Blocked]bool
-	sheets                map[*mhtml.Part][]byte
-	depth                 int
+	sheets                *walk.Walk[*mhtml.Part, []byte]
 	sources, sheetSources []string // for the policy
 	rules                 []byte   // for the images that are used too often to repeat
 	repeats               int64
-	spent                 int64
 }
 
 // HTML renders a message as one document in UTF-8. Only a limit makes it fail.
 func HTML(m *mhtml.Message, opts *Options) (*Page, error) {
+	limits := m.Options()
+	account := walk.NewAccount(limits.MaxNesting, limits.MaxOutput)
 	r := &renderer{
-		page: &Page{}, message: m, limits: m.Options(),
-		shown: map[*mhtml.Part]*embedded{}, blocked: map[Blocked]bool{}, sheets: map[*mhtml.Part][]byte{}, downloads: map[*mhtml.Part]sanitize.Target{},
+		page: &Page{}, message: m, account: account,
+		shown: map[*mhtml.Part]*embedded{}, blocked: map[Blocked]bool{}, sheets: walk.New[*mhtml.Part, []byte](account), downloads: map[*mhtml.Part]sanitize.Target{},
 	}
 	if opts != nil {
 		r.Options = *opts
@@ -92,8 +93,9 @@ func HTML(m *mhtml.Message, opts *Options) (*Page, error) {
 			pages[i] = r.sanitize(item.Part)
 		}
 	}
-	if r.assemble(layout.Items, pages); r.err != nil {
-		return nil, m.LimitError(r.err)
+	r.assemble(layout.Items, pages)
+	if r.err != nil {
+		return nil, account.Explain(r.err)
 	}
 	for _, p := range layout.Others {
 		if r.shown[p] == nil {
@@ -120,8 +122,6 @@ func (r *renderer) fail(err error) {
 
 // spend counts output as it is made, so that a message past the limit is refused early.
 func (r *renderer) spend(size int) bool {
-	if r.spent += int64(size); r.spent > r.limits.MaxOutput {
-		r.fail(&mhtml.LimitError{Limit: mhtml.OutputLimit, Max: r.limits.MaxOutput})
-	}
+	r.fail(r.account.Spend(int64(size)))
 	return r.err == nil
 }
