@@ -113,14 +113,30 @@ func (f *imapFlags) completeJob(url string) (err error) {
 		job.Retries = -1
 	}
 	job.Shard, job.Jobs, job.Work = f.shard, f.jobs, mailbox.Rewrite(f.links.policy(), &f.parse)
-	// Only a hash is stored, as a URL among the options may hold a secret.
-	job.Settings = fmt.Sprintf("%x", xxh3.HashString(fmt.Sprint(f.links.to, f.links.unwrap, f.links.mappings, f.parse)))
+	job.Settings = f.settings()
 	if job.StatePath == "" && job.Mode != imapbatch.Report {
 		if job.StatePath, err = defaultStatePath(job); err != nil {
 			return err
 		}
 	}
 	return f.login.complete(&job.Source, job.DestAccount)
+}
+
+// settings hashes the flags that decide what a rewrite gives. Only a hash is stored,
+// as a URL among them may hold a secret.
+//
+// State files hold the result, and another value makes --replace start over. So the
+// text must stay as it is, and a new flag adds to it only when that flag is given.
+func (f *imapFlags) settings() string {
+	var mappings []string
+	for _, mapping := range f.links.mappings {
+		mappings = append(mappings, "{"+mapping.Old+" "+mapping.New+"}")
+	}
+	parse := &f.parse
+	text := fmt.Sprintf("%s%t [%s] {%s %t [] %d %d %d %d %d %d}",
+		f.links.to, f.links.unwrap, strings.Join(mappings, " "), parse.Base, parse.Strict,
+		parse.MaxSize, parse.MaxDepth, parse.MaxParts, parse.MaxHeader, parse.MaxNesting, parse.MaxOutput)
+	return fmt.Sprintf("%x", xxh3.HashString(text))
 }
 
 // defaultStatePath follows the XDG base directory specification. Each account and shard has a file.

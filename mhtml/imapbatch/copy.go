@@ -86,7 +86,7 @@ func (c *copier) findCopy(it *item) imap.UID {
 	if uid := c.free.take(date, func(m *held) bool { return m.sum == sum }); uid != 0 {
 		return uid
 	}
-	identity := identityOf(it.original)
+	identity := fingerprintOf(it.original).mark(sameWords)
 	return c.free.take(date, func(m *held) bool { return m.identity == identity })
 }
 

@@ -26,7 +26,7 @@ import (
 type exporter struct {
 	*pass
 	dir      string
-	existing map[string][]exported // by date and identity
+	existing map[string][]exported // by date
 	keywords []string
 }
 
@@ -35,7 +35,7 @@ type exported struct {
 	origin string // the mailbox, its UIDVALIDITY and the UID
 }
 
-var exportedName = regexp.MustCompile(`^(-?\d+\.H[0-9a-f]+)(M[0-9a-f]+V\d+U\d+)\.relink`)
+var exportedName = regexp.MustCompile(`^(-?\d+)\.H[0-9a-f]+(M[0-9a-f]+V\d+U\d+)\.relink`)
 
 func newExporter(p *pass) (*exporter, error) {
 	dir, err := filepath.Abs(p.ExportDir)
@@ -110,7 +110,7 @@ func (e *exporter) deliver(batch []*item) error {
 
 // place returns the path for a message, or "" if the folder holds it already.
 func (e *exporter) place(it *item) (string, error) {
-	key := fmt.Sprintf("%d.H%s", it.date.Unix(), identityOf(it.original))
+	key := strconv.FormatInt(it.date.Unix(), 10)
 	source := fmt.Sprintf("M%08xV", uint32(xxh3.HashString(e.Source.User+"/"+e.name)))
 	generation := source + strconv.Itoa(int(e.validity)) + "U"
 	origin := generation + strconv.Itoa(int(it.uid))
@@ -118,7 +118,11 @@ func (e *exporter) place(it *item) (string, error) {
 	i := slices.IndexFunc(files, func(f exported) bool { return f.origin == origin })
 	if i < 0 { // It may be there under the UID that it had before UIDVALIDITY changed.
 		i = slices.IndexFunc(files, func(f exported) bool {
-			return strings.HasPrefix(f.origin, source) && !strings.HasPrefix(f.origin, generation)
+			if !strings.HasPrefix(f.origin, source) || strings.HasPrefix(f.origin, generation) {
+				return false
+			}
+			data, err := os.ReadFile(f.path)
+			return err == nil && fingerprintOf(data).mark(sameWords) == fingerprintOf(it.original).mark(sameWords)
 		})
 	}
 	if i >= 0 {
@@ -128,7 +132,7 @@ func (e *exporter) place(it *item) (string, error) {
 		return "", os.Rename(old.path, folder+strings.Replace(name, old.origin, origin, 1))
 	}
 	letters, err := e.flagLetters(it)
-	name := fmt.Sprintf("%s%s.relink,S=%d%s2,%s", key, origin, len(it.content), infoSeparator(), letters)
+	name := fmt.Sprintf("%s.H%s%s.relink,S=%d%s2,%s", key, sumOf(it.original), origin, len(it.content), infoSeparator(), letters)
 	return filepath.Join(e.dir, "cur", name), err
 }
 

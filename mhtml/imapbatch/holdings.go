@@ -17,10 +17,11 @@ type holdings struct {
 }
 
 type held struct {
-	uid           imap.UID
-	size          int64
-	sum, identity string // empty until it is downloaded
-	taken         bool   // it stands for a source message
+	uid      imap.UID
+	size     int64
+	sum      string // empty until it is downloaded
+	identity mark
+	taken    bool // it stands for a source message
 }
 
 // survey lists the selected mailbox, leaving out the UIDs for which skip holds.
@@ -50,7 +51,7 @@ func (h *holdings) load(dates []int64, wanted func(*held) bool) error {
 	return h.session.list(slices.Sorted(maps.Keys(byUID)), imap.FetchOptions{BodySection: wholeBody}, func(fetched *imapclient.FetchMessageBuffer) {
 		if m, data := byUID[fetched.UID], bodyOf(fetched); m != nil && (len(data) > 0 || m.size == 0) {
 			if m.sum = sumOf(data); h.identify {
-				m.identity = identityOf(data)
+				m.identity = fingerprintOf(data).mark(sameWords)
 			}
 		}
 	})

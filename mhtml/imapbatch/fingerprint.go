@@ -1,0 +1,205 @@
+package imapbatch
+
+import (
+	"bytes"
+	"cmp"
+	"mime"
+	netmail "net/mail"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+	"golang.org/x/net/html"
+
+	"github.com/relink/relink/mhtml"
+)
+
+// likeness is a way in which two messages can be the same.
+type likeness uint8
+
+// The likenesses, from the strictest. All but the first also compare the subject,
+// and the Message-ID or else the addresses.
+const (
+	sameBytes likeness = iota
+	// sameParts allows other headers, boundaries, encodings and white space.
+	sameParts
+	// sameRichParts also allows another plain alternative to an HTML body, which Exchange writes anew.
+	sameRichParts
+	// sameWords also allows other links, so it holds between a message and any rewrite of it.
+	sameWords
+
+	likenessCount
+)
+
+// fingerprint is what is compared of a message. It is computed for both sides in
+// the same run and never stored, so it may change from one release to the next.
+type fingerprint struct {
+	sum       string // see sumOf
+	key       string // see keyOf
+	subject   uint64
+	addresses uint64
+	content   [likenessCount]uint64
+}
+
+// mark is equal for two messages that have a likeness.
+type mark struct {
+	likeness  likeness
+	id        string // the sum or the key
+	subject   uint64
+	addresses uint64
+	content   uint64
+}
+
+// mark returns what to look for in order to find a message like this one.
+func (f *fingerprint) mark(l likeness) mark {
+	switch {
+	case l == sameBytes:
+		return mark{likeness: l, id: f.sum}
+	case f.key != "":
+		return mark{likeness: l, id: f.key, subject: f.subject, content: f.content[l]}
+	}
+	return f.markWithoutID(l)
+}
+
+func (f *fingerprint) markWithoutID(l likeness) mark {
+	return mark{likeness: l, subject: f.subject, addresses: f.addresses, content: f.content[l]}
+}
+
+// marks returns all that a stored message can be found by. Its Message-ID may be one that the server added.
+func (f *fingerprint) marks() []mark {
+	var marks []mark
+	for l := range likenessCount {
+		marks = append(marks, f.mark(l))
+		if l != sameBytes && f.key != "" {
+			marks = append(marks, f.markWithoutID(l))
+		}
+	}
+	return marks
+}
+
+func fingerprintOf(data []byte) *fingerprint {
+	f := &fingerprint{sum: sumOf(data), key: keyOf(data), subject: hashSubject(data), addresses: hashAddresses(data)}
+	msg, err := mhtml.Parse(data, nil)
+	if err != nil {
+		whole := hashText(string(data)).all
+		f.content = [likenessCount]uint64{sameParts: whole, sameRichParts: whole, sameWords: whole}
+		return f
+	}
+	for _, part := range msg.Parts() {
+		if !part.IsLeaf() {
+			continue
+		}
+		// A sum leaves the order of the parts open.
+		hashes := hashPart(part)
+		f.content[sameParts] += hashes.all
+		if !isPlainAlternative(part) {
+			f.content[sameRichParts] += hashes.all
+			f.content[sameWords] += hashes.withoutLinks
+		}
+	}
+	return f
+}
+
+func hashSubject(data []byte) uint64 {
+	raw := strings.Join(strings.Fields(rawHeader(data, "Subject")), " ")
+	decoded, _ := new(mime.WordDecoder).DecodeHeader(raw) // One in an unknown charset is compared as it is.
+	return xxh3.HashString(withoutSpace(cmp.Or(decoded, raw)))
+}
+
+func hashAddresses(data []byte) uint64 {
+	var sum uint64
+	for _, name := range []string{"From", "To", "Cc"} {
+		raw := strings.Join(strings.Fields(rawHeader(data, name)), " ")
+		list, err := netmail.ParseAddressList(raw)
+		if err != nil {
+			sum += xxh3.HashString(name + raw)
+		}
+		for _, address := range list {
+			sum += xxh3.HashString(name + strings.ToLower(address.Address))
+		}
+	}
+	return sum
+}
+
+func isPlainAlternative(part *mhtml.Part) bool {
+	if part.MediaType != "text/plain" || part.Parent == nil || part.Parent.MediaType != "multipart/alternative" {
+		return false
+	}
+	return slices.ContainsFunc(part.Parent.Children, func(sibling *mhtml.Part) bool { return sibling.IsHTML() || !sibling.IsLeaf() })
+}
+
+// partHashes are the hashes of a part's content, with and without what a rewrite can change.
+type partHashes struct{ all, withoutLinks uint64 }
+
+func hashPart(part *mhtml.Part) partHashes {
+	content := part.Body()
+	var hashes partHashes
+	switch {
+	case part.IsHTML():
+		return hashHTML(content)
+	case part.MediaType == "text/plain":
+		return hashText(string(content))
+	case strings.HasPrefix(part.MediaType, "text/") || strings.HasSuffix(part.MediaType, "xml"):
+		hashes.all = hashText(string(content)).all
+	case part.Location() != "": // It may have been embedded.
+		hashes.all = xxh3.Hash(content)
+	default:
+		hashes.all = xxh3.Hash(content)
+		hashes.withoutLinks = hashes.all
+	}
+	return hashes
+}
+
+// wordHasher hashes text without its white space.
+type wordHasher struct{ all, withoutLinks xxh3.Hasher }
+
+// addText adds what a reader sees.
+func (h *wordHasher) addText(text string) {
+	for word := range strings.FieldsSeq(text) {
+		_, _ = h.all.WriteString(word) // A hash takes any write.
+		if !strings.Contains(word, "://") && !strings.Contains(word, "www.") {
+			_, _ = h.withoutLinks.WriteString(word)
+		}
+	}
+}
+
+// addMarkup adds an attribute or a style sheet, any of which may hold a link.
+func (h *wordHasher) addMarkup(text string) {
+	_, _ = h.all.WriteString(withoutSpace(text)) // A hash takes any write.
+}
+
+func (h *wordHasher) sums() partHashes { return partHashes{h.all.Sum64(), h.withoutLinks.Sum64()} }
+
+func hashText(text string) partHashes {
+	var hasher wordHasher
+	hasher.addText(text)
+	return hasher.sums()
+}
+
+// hashHTML leaves out tags and the declaration of the charset, which a server may add.
+func hashHTML(page []byte) partHashes {
+	var hasher wordHasher
+	tokens := html.NewTokenizer(bytes.NewReader(page))
+	inStyle := false
+	for tokens.Next() != html.ErrorToken {
+		token := tokens.Token()
+		switch {
+		case token.Type == html.CommentToken, token.Type == html.TextToken && inStyle:
+			hasher.addMarkup(token.Data)
+		case token.Type == html.TextToken:
+			hasher.addText(token.Data)
+		case !declaresCharset(token):
+			for _, attribute := range token.Attr {
+				hasher.addMarkup(attribute.Val)
+			}
+		}
+		inStyle = token.Type == html.StartTagToken && token.Data == "style"
+	}
+	return hasher.sums()
+}
+
+func declaresCharset(token html.Token) bool {
+	return token.Data == "meta" && slices.ContainsFunc(token.Attr, func(a html.Attribute) bool {
+		return a.Key == "charset" || a.Key == "http-equiv" && strings.EqualFold(a.Val, "Content-Type")
+	})
+}
