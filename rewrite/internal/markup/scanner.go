@@ -56,6 +56,7 @@ func (s *Scanner) Next() bool {
 	if raw := s.html.raw; raw != nil {
 		if tok.End += rawTextLength(rest, raw.name); tok.End > tok.Start {
 			s.html.text(tok)
+			tok.Depth = int(s.html.top()) + 1
 			return true
 		}
 	}
@@ -72,7 +73,24 @@ func (s *Scanner) Next() bool {
 	default:
 		s.declaration()
 	}
+	tok.Depth = s.depth()
 	return true
+}
+
+// depth returns the Depth of the token that was just read.
+func (s *Scanner) depth() int {
+	tok := &s.Token
+	opens := tok.Kind == StartTag && !tok.Leaf && !tok.Dropped
+	depth := len(s.xml.open)
+	if !tok.xml {
+		depth = int(s.html.top())
+		// Some elements, such as body and those with raw text, are never on the stack.
+		opens = opens && s.html.raw == nil && s.html.current().element == tok.element
+	}
+	if opens {
+		return depth - 1
+	}
+	return depth
 }
 
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }

@@ -65,3 +65,24 @@ func FuzzTokens(f *testing.F) {
 	f.Add([]byte(`<!DOCTYPE html><a b=c d='e&amp;' f="g"/><!-- h --><svg><![CDATA[i]]></svg><textarea>j</textarea>`))
 	f.Fuzz(func(t *testing.T, src []byte) { compareWithTokenizer(t, src) })
 }
+
+func TestDepth(t *testing.T) {
+	for _, c := range []struct {
+		src, want string
+		xml       bool
+	}{
+		{"<body><ul><li>a<br><li><style>b</style></ul>c", "00122123200", false},
+		{"<table><td>a</table>", "0340", false},
+		{"<a><b/>c</a>", "0110", true},
+	} {
+		scanner := NewScanner([]byte(c.src), c.xml)
+		got := ""
+		for scanner.Next() {
+			got += string(rune('0' + scanner.Token.Depth))
+		}
+		scanner.Release()
+		if got != c.want {
+			t.Errorf("%s: depths %s, want %s", c.src, got, c.want)
+		}
+	}
+}

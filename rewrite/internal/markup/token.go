@@ -37,6 +37,10 @@ type Token struct {
 	Name      string
 	Namespace Namespace
 
+	// Depth counts the elements that are open around the token, apart from html,
+	// head and body. A start tag and its end tag stand outside their own element.
+	Depth int
+
 	Literal    bool // text in which character references are not decoded
 	CDATA      bool // text between <![CDATA[ and ]]>
 	Dropped    bool // a tag or text that a browser discards
