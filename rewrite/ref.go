@@ -1,5 +1,7 @@
 package rewrite
 
+import "github.com/relink/relink/internal/uri"
+
 // Role says what a reference does for its document.
 type Role uint8
 
@@ -60,6 +62,7 @@ type Ref struct {
 	Use      Use
 	BaseKind BaseKind
 
+	inText   bool
 	places   places
 	document *Document
 }
@@ -67,8 +70,11 @@ type Ref struct {
 // Document returns the document that the reference was found in, or nil for one made by hand.
 func (r *Ref) Document() *Document { return r.document }
 
-// IsRelative reports whether Value has no scheme.
-func (r *Ref) IsRelative() bool { return schemeLength(r.Value) == 0 }
+// InText reports whether the reference is a URL written out in text, and not one that markup or CSS acts on.
+func (r *Ref) InText() bool { return r.inText }
+
+// IsRelative reports whether Value needs a base. In text, "www.example.org" does not.
+func (r *Ref) IsRelative() bool { return !r.inText && uri.SchemeLength(r.Value) == 0 }
 
 // IsFragment reports whether Value is a bare fragment, which stays within its document.
 func (r *Ref) IsFragment() bool { return r.Value != "" && r.Value[0] == '#' }
@@ -78,6 +84,9 @@ func (r *Ref) InCSS() bool { return r.places != "" && place(r.places[0]).isCSS()
 
 // Escape returns url as it must be written in the reference's Span.
 func (r *Ref) Escape(url string) string {
+	if r.inText {
+		return r.places.escape(r.spellInText(url))
+	}
 	// Only a character reference that lacks its semicolon puts a letter or digit before a value.
 	if r.document != nil && r.Span.Start > 0 {
 		if c := r.document.Text[r.Span.Start-1]; 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' {
@@ -93,6 +102,8 @@ func (r *Ref) Edit(url string) Edit { return Edit{r.Span, r.Escape(url)} }
 // Where describes the reference's place for people, as in "img src" or "css".
 func (r *Ref) Where() string {
 	switch {
+	case r.inText && r.Attribute == "":
+		return "text"
 	case r.Element == "":
 		return "css"
 	case r.Attribute == "":

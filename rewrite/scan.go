@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/rewrite/internal/css"
 	"github.com/relink/relink/rewrite/internal/markup"
 )
@@ -147,7 +148,7 @@ func (l *layer) inDocument(span Span) Span {
 }
 
 func (s *scan) resolve(base, value string) string {
-	if schemeLength(value) == 0 {
+	if uri.SchemeLength(value) == 0 {
 		if s.urlBytes += int64(len(base)); s.urlBytes > s.MaxOutput {
 			s.err = ErrOutputSize
 			return value
