@@ -70,17 +70,19 @@ type onlyOne struct {
 	err error
 }
 
-func (s onlyOne) Put(m *mailbox.Message) error {
-	if m.Number > 0 {
+func (s onlyOne) Put(o *mailbox.Outcome) error {
+	if o.Number > 0 {
 		return errors.Join(mailbox.ErrStop, s.err)
 	}
-	return s.Sink.Put(m)
+	return s.Sink.Put(o)
 }
 
+// run takes a sink together with the error from making it.
 func (b batch) run(sink mailbox.Sink, sinkErr error) error {
 	if errors.Is(sinkErr, mailbox.ErrOverwritesInput) {
 		return usageError{sinkErr}
-	} else if sinkErr != nil {
+	}
+	if sinkErr != nil {
 		return sinkErr
 	}
 	ctx := context.Background()
@@ -89,22 +91,25 @@ func (b batch) run(sink mailbox.Sink, sinkErr error) error {
 		ctx, stop = interruptible()
 		defer stop()
 	}
-	progress := newProgress(b.input.Size, b.toFiles || !isTerminal(os.Stdout))
-	summary, err := mailbox.Run(ctx, b.input.Messages(), b.work, sink, &mailbox.Options{Jobs: b.jobs, Report: progress.report})
+
+	progress := b.newProgress(b.input.Size, b.toFiles || !isTerminal(os.Stdout))
+	opts := &mailbox.Options{Jobs: b.jobs, Report: progress.add}
+	summary, err := mailbox.Run(ctx, b.input.Messages(), b.work, sink, opts)
 	progress.finish()
-	if usage := (usageError{}); errors.As(err, &usage) {
+	if usage, ok := errors.AsType[usageError](err); ok {
 		return usage
 	}
 	switch {
-	case b.input.IsOneFile() && !progress.sawMailbox:
+	case b.input.IsOneFile() && !progress.sawMailbox: // One message needs no summary.
 	case b.rewrites:
-		printSummary(summary, "changed", "rewritten")
+		progress.summarize(summary, "changed", "rewritten")
 	default:
-		printSummary(summary, "", "")
+		progress.summarize(summary, "", "")
 	}
 	return outcome(ctx, summary, err)
 }
 
+// outcome returns the error that a command ends with after a run.
 func outcome(ctx context.Context, summary mailbox.Summary, err error) error {
 	switch {
 	case err != nil && ctx.Err() != nil:

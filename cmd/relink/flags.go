@@ -96,6 +96,7 @@ type batchFlags struct {
 	parse mhtml.Options
 	jobs  int
 	shard mailbox.Shard
+	quiet bool
 }
 
 func (f *batchFlags) add(cmd *cobra.Command) {
@@ -105,6 +106,7 @@ func (f *batchFlags) add(cmd *cobra.Command) {
 		f.shard, err = mailbox.ParseShard(text)
 		return err
 	}}, "shard", "take only share I of N, counted from 0")
+	cmd.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "print only errors: no warnings, progress or summary")
 	addParseFlags(cmd, &f.parse)
 }
 

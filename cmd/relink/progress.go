@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/vbauerster/mpb/v8"
@@ -17,59 +20,86 @@ import (
 // barDelay keeps the bar, and the walk that sizes it, out of short runs.
 const barDelay = 300 * time.Millisecond
 
-// progress prints each message's warnings and errors, and on a terminal a bar.
+// warningsShown is how many warnings of one kind are printed before the rest are only counted.
+const warningsShown = 5
+
+// progress prints errors, warnings and the summary, and on a terminal a bar.
 type progress struct {
-	total      func() int64
-	wantsBar   bool
-	started    time.Time
-	done       int64
+	total    func() int64 // the bytes to do
+	quiet    bool         // print only errors
+	wantsBar bool
+	started  time.Time
+
+	done       int64 // bytes
 	sawMailbox bool
+	counts     mailbox.Counts
+	warnings   mailbox.Counts // by kind
 
 	display *mpb.Progress
 	bar     *mpb.Bar
-	out     io.Writer
+	out     io.Writer // standard error, or the lines above the bar
 }
 
-func newProgress(total func() int64, allowBar bool) *progress {
-	return &progress{total: total, wantsBar: allowBar && isTerminal(os.Stderr), started: time.Now(), out: os.Stderr}
+func (f *batchFlags) newProgress(total func() int64, allowBar bool) *progress {
+	return &progress{
+		total:    total,
+		quiet:    f.quiet,
+		wantsBar: allowBar && !f.quiet && isTerminal(os.Stderr),
+		started:  time.Now(),
+		out:      os.Stderr,
+	}
 }
 
-func (p *progress) report(m *mailbox.Message) {
-	p.done, p.sawMailbox = p.done+m.Size, p.sawMailbox || m.Number > 0
-	if p.wantsBar && p.bar == nil && !m.Alone() && time.Since(p.started) > barDelay {
+// add takes note of a message that is done.
+func (p *progress) add(o *mailbox.Outcome) {
+	p.done += o.Size
+	if o.Number > 0 {
+		p.sawMailbox = true
+	}
+	if p.wantsBar && p.bar == nil && !o.Alone() && time.Since(p.started) > barDelay {
 		p.showBar()
 	}
 	if p.bar != nil {
 		p.bar.SetCurrent(p.done)
 	}
-	if err := m.Err; err != nil {
-		if failure := (&fs.PathError{}); errors.As(err, &failure) && failure.Path == m.Name {
-			err = failure.Err
-		}
-		p.print(m.Name + ": " + err.Error())
+	if o.Err != nil {
+		p.print(o.Name + ": " + withoutPath(o.Err, o.Name).Error())
 		return
 	}
-	var lines []string
-	for _, warning := range m.Warnings {
-		lines = append(lines, m.Name+": warning: "+warning)
+	p.counts.AddAll(o.Counts)
+	for _, warning := range o.Warnings {
+		p.warn(o.Name, warning)
 	}
-	p.print(lines...)
 }
 
-func (p *progress) print(lines ...string) {
-	var text []byte
-	for _, line := range lines {
-		text = append(append(append(text, "relink: "...), printable(line)...), '\n')
+// withoutPath keeps an error from repeating the name that is printed before it.
+func withoutPath(err error, path string) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == path {
+		return failure.Err
 	}
-	if len(text) > 0 {
-		_, _ = p.out.Write(text) // There is nowhere else to say so.
+	return err
+}
+
+// warn prints a warning, unless there have been many of its kind, which is its text up to a colon.
+func (p *progress) warn(name, warning string) {
+	if p.quiet {
+		return
 	}
+	kind, _, _ := strings.Cut(warning, ": ")
+	p.warnings.Add(kind, 1)
+	if p.warnings[kind] <= warningsShown {
+		p.print(name + ": warning: " + warning)
+	}
+}
+
+func (p *progress) print(line string) {
+	_, _ = io.WriteString(p.out, "relink: "+printable(line)+"\n") // There is nowhere else to say so.
 }
 
 func (p *progress) showBar() {
 	total := p.total()
-	figures := []decor.Decorator{decor.NewAverageSpeed(decor.SizeB1000(0), " % .0f", p.started)}
 	amount := decor.Current(decor.SizeB1000(0), "% .1f ")
+	figures := []decor.Decorator{decor.NewAverageSpeed(decor.SizeB1000(0), " % .0f", p.started)}
 	if total > 0 {
 		amount = decor.Counters(decor.SizeB1000(0), "% .1f / % .1f ")
 		figures = append(figures, decor.Name(", "), decor.NewAverageETA(decor.ET_STYLE_GO, p.started, nil), decor.Name(" left"))
@@ -87,11 +117,35 @@ func (p *progress) setTotal(total int64) {
 	}
 }
 
+// finish removes the bar, and says how many warnings were not printed.
 func (p *progress) finish() {
 	if p.bar != nil {
 		p.bar.SetTotal(-1, true)
 		p.display.Wait()
+		p.out = os.Stderr
 	}
+	for _, kind := range slices.Sorted(maps.Keys(p.warnings)) {
+		if hidden := p.warnings[kind] - warningsShown; hidden > 0 {
+			p.print(fmt.Sprintf("warning: %s (%d more)", kind, hidden))
+		}
+	}
+}
+
+// summarize prints the summary. It leaves out the counts of changes where there are no words for them.
+func (p *progress) summarize(s mailbox.Summary, changed, rewritten string) {
+	if p.quiet {
+		return
+	}
+	var figures []string
+	if changed != "" {
+		figures = append(figures, fmt.Sprint(s.Changed, " ", changed), plural(s.Rewritten, "link")+" "+rewritten)
+	}
+	figures = append(figures, fmt.Sprint(s.Dangling, " dangling"))
+	for _, label := range slices.Sorted(maps.Keys(p.counts)) {
+		figures = append(figures, fmt.Sprint(p.counts[label], " ", printable(label)))
+	}
+	figures = append(figures, fmt.Sprint(s.Failed, " failed"))
+	fmt.Fprintf(os.Stderr, "%s: %s\n", plural(s.Messages, "message"), strings.Join(figures, ", "))
 }
 
 func plural(n int, noun string) string {
@@ -101,11 +155,14 @@ func plural(n int, noun string) string {
 	return fmt.Sprint(n, " ", noun)
 }
 
-// printSummary leaves out the counts of changes where there are no words for them.
+// The next three are replaced by the methods above.
+
+func newProgress(total func() int64, allowBar bool) *progress {
+	return new(batchFlags).newProgress(total, allowBar)
+}
+
+func (p *progress) report(m *mailbox.Message) { p.add(m.Outcome()) }
+
 func printSummary(s mailbox.Summary, changed, rewritten string) {
-	text := plural(s.Messages, "message") + ": "
-	if changed != "" {
-		text += fmt.Sprintf("%d %s, %s %s, ", s.Changed, changed, plural(s.Rewritten, "link"), rewritten)
-	}
-	fmt.Fprintf(os.Stderr, "%s%d dangling, %d failed\n", text, s.Dangling, s.Failed)
+	new(progress).summarize(s, changed, rewritten)
 }

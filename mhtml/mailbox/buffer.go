@@ -5,19 +5,25 @@ import (
 	"sync"
 )
 
-// pooledBits bounds the buffers that are reused, by the bits of their size.
-const pooledBits = 24
+// Buffers between these sizes are reused. Each has a power of two as its capacity.
+const (
+	minPooledSize = 1 << 12
+	maxPooledSize = 1 << maxSizeClass
+	maxSizeClass  = 24
+)
 
-var bufferPools [pooledBits + 1]sync.Pool
+var bufferPools [maxSizeClass + 1]sync.Pool
 
-func sizeClass(size int) int { return bits.Len(uint(max(size, 16<<10) - 1)) }
+// sizeClass returns the exponent of the smallest pooled capacity that holds size bytes.
+func sizeClass(size int) int { return bits.Len(uint(max(size, minPooledSize) - 1)) }
 
 func getBuffer(size int) []byte {
-	class := sizeClass(size)
-	if class > pooledBits {
+	if size > maxPooledSize {
 		return allocateLarge(size)
 	}
-	for larger := class; larger <= min(class+2, pooledBits); larger++ { // Reusing a larger one beats faulting in a new one.
+	// Reusing a somewhat larger buffer is cheaper than touching new memory.
+	class := sizeClass(size)
+	for larger := class; larger <= min(class+2, maxSizeClass); larger++ {
 		if buffer, ok := bufferPools[larger].Get().(*[]byte); ok {
 			return (*buffer)[:size]
 		}
@@ -26,7 +32,15 @@ func getBuffer(size int) []byte {
 }
 
 func putBuffer(buffer []byte) {
-	if class := sizeClass(cap(buffer)); class <= pooledBits && cap(buffer) == 1<<class {
-		bufferPools[class].Put(&buffer)
+	class := sizeClass(cap(buffer))
+	if class <= maxSizeClass && cap(buffer) == 1<<class {
+		pooled := buffer // Only this copy moves to the heap, so the other paths allocate nothing.
+		bufferPools[class].Put(&pooled)
 	}
+}
+
+func allocateLarge(size int) []byte {
+	buffer := make([]byte, size)
+	adviseHugePages(buffer)
+	return buffer
 }

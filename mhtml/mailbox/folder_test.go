@@ -94,9 +94,9 @@ func TestInputsAreNotOverwritten(t *testing.T) {
 
 func TestBytesInFlightAreBounded(t *testing.T) {
 	var inFlight, peak atomic.Int64
-	messages := func(yield func(*mailbox.Message) bool) {
+	messages := func(yield func(*mailbox.Message, error) bool) {
 		for range 200 {
-			if !yield(&mailbox.Message{Size: 1 << 20}) {
+			if !yield(&mailbox.Message{Size: 1 << 20}, nil) {
 				return
 			}
 		}
@@ -105,7 +105,7 @@ func TestBytesInFlightAreBounded(t *testing.T) {
 		peak.Store(max(peak.Load(), inFlight.Add(1)))
 		time.Sleep(100 * time.Microsecond)
 		return mailbox.Result{}, nil
-	}, mailbox.ToWriter(io.Discard), &mailbox.Options{Jobs: 16, MaxInFlight: 3 << 20, Report: func(*mailbox.Message) { inFlight.Add(-1) }})
+	}, mailbox.ToWriter(io.Discard), &mailbox.Options{Jobs: 16, MaxInFlight: 3 << 20, Report: func(*mailbox.Outcome) { inFlight.Add(-1) }})
 	if err != nil || peak.Load() > 3 {
 		t.Errorf("%d messages at once (%v)", peak.Load(), err)
 	}
@@ -118,7 +118,7 @@ func TestCancelLeavesNothingHalfWritten(t *testing.T) {
 	in := mailbox.Open([]string{root + "/mbox"}, nil)
 	sink, err := in.Mirror(root + "/out")
 	Must(t, err)
-	_, err = mailbox.Run(ctx, in.Messages(), toCID, sink, &mailbox.Options{Report: func(*mailbox.Message) { cancel() }})
+	_, err = mailbox.Run(ctx, in.Messages(), toCID, sink, &mailbox.Options{Report: func(*mailbox.Outcome) { cancel() }})
 	if files := readTree(t, root); !errors.Is(err, context.Canceled) || len(files) != 1 {
 		t.Errorf("got %v and %d files", err, len(files))
 	}

@@ -1,10 +1,136 @@
 package mailbox
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 )
+
+// ErrOverwritesInput is wrapped by the error for an output path that would replace an input.
+var ErrOverwritesInput = errors.New("the output would overwrite an input")
+
+// guard keeps outputs off the inputs. It knows files by their identity, not
+// their path, so no link and no other spelling of a name gets past it.
+type guard struct {
+	// isFresh is set if nothing was at the output path, so that no input can be there.
+	isFresh bool
+	// folders holds the real paths of the input folders that lie within the output.
+	folders []string
+	// files lists the input, which is needed only once an output would replace something.
+	files func() map[fileID]bool
+}
+
+// newGuard refuses an output that is an input. An output folder within an input
+// folder must hold nothing yet, and is then left out of the input.
+func (in *Input) newGuard(output string) (*guard, error) {
+	outputInfo, err := os.Stat(output)
+	g := &guard{isFresh: errors.Is(err, fs.ErrNotExist), files: sync.OnceValue(in.fileIDs)}
+	realOutput := realPath(output)
+	for _, path := range in.paths {
+		info := in.stat(path)
+		if info == nil {
+			continue
+		}
+		if os.SameFile(info, outputInfo) && (info.Mode().IsRegular() || info.IsDir()) {
+			return nil, fmt.Errorf("%s: %w", output, ErrOverwritesInput)
+		}
+		if !info.IsDir() {
+			continue
+		}
+		folder := realPath(path)
+		if contains(realOutput, folder) {
+			g.folders = append(g.folders, folder)
+		}
+		if contains(folder, realOutput) {
+			if !g.isFresh && !isEmptyFolder(output) {
+				return nil, fmt.Errorf("%s lies within the input %s and is not empty: %w", output, path, ErrOverwritesInput)
+			}
+			if err := in.leaveOut(output); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return g, nil
+}
+
+// check refuses a path that is an input file, or lies in an input folder.
+func (g *guard) check(path string) error {
+	if g.isFresh {
+		return nil
+	}
+	for _, folder := range g.folders {
+		if contains(folder, realPath(path)) {
+			return fmt.Errorf("%s: %w", path, ErrOverwritesInput)
+		}
+	}
+	info, err := os.Stat(path)
+	if err == nil && g.files()[idOf(path, info)] {
+		return fmt.Errorf("%s: %w", path, ErrOverwritesInput)
+	}
+	return nil
+}
+
+// leaveOut makes the output folder, so that the walk over the input can recognize it.
+func (in *Input) leaveOut(output string) (err error) {
+	if err := os.MkdirAll(output, 0o777); err != nil {
+		return err
+	}
+	in.outputFolder, err = os.Stat(output)
+	return err
+}
+
+// fileIDs lists every file of the input, in whatever shard, and mail or not.
+func (in *Input) fileIDs() map[fileID]bool {
+	ids := map[fileID]bool{}
+	var add func(path string, followFolder bool)
+	add = func(path string, followFolder bool) {
+		info := in.stat(path)
+		switch {
+		case info == nil:
+		case info.Mode().IsRegular():
+			ids[idOf(path, info)] = true
+		case info.IsDir() && followFolder && !os.SameFile(info, in.outputFolder):
+			entries, _ := os.ReadDir(path) // Reading the input reports a failure.
+			for _, entry := range entries {
+				add(path+string(filepath.Separator)+entry.Name(), entry.IsDir())
+			}
+		}
+	}
+	for _, path := range in.paths {
+		add(path, true)
+	}
+	return ids
+}
+
+// stat describes what a path of the input leads to, or returns nil.
+func (in *Input) stat(path string) fs.FileInfo {
+	if path == stdinPath {
+		return in.stdinInfo()
+	}
+	info, _ := os.Stat(path) // Reading the input reports a failure.
+	return info
+}
+
+// stdinInfo describes the file that standard input comes from, or returns nil.
+func (in *Input) stdinInfo() fs.FileInfo {
+	stdin, ok := in.opts.Stdin.(*os.File)
+	if !ok {
+		return nil
+	}
+	info, err := stdin.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	return info
+}
+
+func isEmptyFolder(path string) bool {
+	entries, err := os.ReadDir(path)
+	return err == nil && len(entries) == 0
+}
 
 // realPath resolves the links in a path, as far as it exists.
 func realPath(path string) string {
@@ -15,61 +141,15 @@ func realPath(path string) string {
 	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
 		return resolved
 	}
-	if parent := filepath.Dir(absolute); parent != absolute {
-		return filepath.Join(realPath(parent), filepath.Base(absolute))
+	parent := filepath.Dir(absolute)
+	if parent == absolute {
+		return absolute
 	}
-	return absolute
+	return filepath.Join(realPath(parent), filepath.Base(absolute))
 }
 
+// contains reports whether path is folder or lies within it. Both must be real paths.
 func contains(folder, path string) bool {
 	relative, err := filepath.Rel(folder, path)
 	return err == nil && filepath.IsLocal(relative)
-}
-
-// inputGuard holds the inputs that lie where outputs go, by their real paths.
-type inputGuard map[string]bool
-
-// guardInputs refuses an output that is an input. An output folder within an
-// input folder must hold nothing yet, and is then left out of the input.
-func (in *Input) guardInputs(output string) (inputGuard, error) {
-	guard, target := inputGuard{}, realPath(output)
-	targetInfo, _ := os.Stat(target) // Most often it does not exist yet.
-	for _, path := range in.paths {
-		info, err := os.Stat(path)
-		if stdin, ok := in.opts.Stdin.(*os.File); ok && path == "-" {
-			info, err = stdin.Stat()
-		}
-		if err != nil {
-			continue
-		}
-		switch source := realPath(path); {
-		case os.SameFile(info, targetInfo) && (info.Mode().IsRegular() || info.IsDir()):
-			return nil, fmt.Errorf("%s: %w", output, ErrOverwritesInput)
-		case contains(target, source):
-			guard[source] = true
-		case info.IsDir() && contains(source, target):
-			if entries, _ := os.ReadDir(target); len(entries) > 0 || targetInfo != nil && !targetInfo.IsDir() {
-				return nil, fmt.Errorf("%s lies within the input %s and is not empty: %w", output, path, ErrOverwritesInput)
-			}
-			if err := os.MkdirAll(target, 0o777); err != nil {
-				return nil, err
-			}
-			if in.exclude, err = os.Stat(target); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return guard, nil
-}
-
-func (g inputGuard) check(output string) error {
-	if len(g) == 0 {
-		return nil
-	}
-	for path := realPath(output); path != filepath.Dir(path); path = filepath.Dir(path) {
-		if g[path] {
-			return fmt.Errorf("%s: %w", output, ErrOverwritesInput)
-		}
-	}
-	return nil
 }

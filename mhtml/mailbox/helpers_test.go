@@ -33,7 +33,7 @@ func run(t Fataler, in *mailbox.Input, work mailbox.Func, sink mailbox.Sink, sin
 	t.Helper()
 	Must(t, sinkErr)
 	var failures []string
-	summary, err := mailbox.Run(context.Background(), in.Messages(), work, sink, &mailbox.Options{Jobs: 3, Report: func(m *mailbox.Message) {
+	summary, err := mailbox.Run(context.Background(), in.Messages(), work, sink, &mailbox.Options{Jobs: 3, Report: func(m *mailbox.Outcome) {
 		if m.Err != nil {
 			failures = append(failures, filepath.Base(m.Name)+": "+m.Err.Error())
 		}

@@ -8,54 +8,94 @@ import (
 	"slices"
 
 	"github.com/relink/relink/mhtml/internal/atomicfile"
+	"github.com/relink/relink/mhtml/internal/maildir"
 )
 
 // InPlace returns a sink that replaces each file in which something changed.
 // The new file is on disk before it takes the old one's name, so a kill or a full
-// disk loses nothing. It refuses a file that changed since it was read, and an
-// mbox that another program has locked.
+// disk loses nothing. It refuses a file that changed since it was read, an mbox
+// that another program has locked, and a change to a caller's own message.
 func (in *Input) InPlace() (Sink, error) {
-	if slices.Contains(in.paths, "-") {
+	if slices.Contains(in.paths, stdinPath) {
 		return nil, errors.New("standard input cannot be changed in place")
 	}
 	if in.opts.Shard.Count > 1 && in.IsOneFile() {
 		return nil, errors.New("shards cannot change one file in place: write each to a file of its own")
 	}
-	return &inPlaceSink{mboxWriter{open: replaceMbox}}, nil
+	return &inPlaceSink{}, nil
 }
 
-type inPlaceSink struct{ mboxes mboxWriter }
+type inPlaceSink struct{ mboxes mboxOutputs }
 
-func (*inPlaceSink) Ordered(m *Message) bool { return m.box != nil }
+func (*inPlaceSink) Ordered(m *Message) bool { return m.mbox != nil }
 
 func (s *inPlaceSink) Close() error {
 	s.mboxes.discard()
 	return nil
 }
 
-func (s *inPlaceSink) Put(m *Message) error {
-	switch changed := m.hasOutput(); {
-	case m.box != nil && (changed || s.mboxes.out != nil || s.mboxes.err != nil):
-		return s.mboxes.put(m)
-	case m.box != nil && m.Number == 1:
-		return s.refuseIfLocked(m)
-	case !changed:
+func (s *inPlaceSink) Put(o *Outcome) error {
+	switch {
+	case o.Files != nil:
+		return errFolderOutput
+	case o.mbox != nil:
+		s.putInMbox(o)
 		return nil
-	case m.file.inMaildir:
-		return replaceInMaildir(m)
+	case !o.hasOutput():
+		return nil
+	case o.file == nil:
+		return errors.New("the message has no file to change in place")
+	case o.file.inMaildir():
+		return replaceInMaildir(o)
 	}
-	out, err := replace(m.file, atomicfile.Options{})
+	out, err := replace(o.file, atomicfile.Options{})
 	if err != nil {
 		return err
 	}
-	return commit(out, m.content())
+	return commit(out, o.inEnvelope())
 }
 
-// refuseIfLocked spares the reading of an mbox that could not be replaced anyway.
-func (s *inPlaceSink) refuseIfLocked(m *Message) error {
-	unlock, err := lockMbox(realPath(m.file.path))
-	if s.mboxes.err = err; err != nil {
-		return s.mboxes.put(m)
+// putInMbox begins the new mbox at the first message that changed, with a copy of all before it.
+func (s *inPlaceSink) putInMbox(o *Outcome) {
+	w, isNew := s.mboxes.of(o.mbox)
+	if isNew {
+		w.copiesGaps = true
+		// Finding a lock now spares the reading of an mbox that could not be replaced anyway.
+		w.try(func() error { return checkReplaceable(o.file) })
+	}
+	if w.out == nil && !o.hasOutput() {
+		return
+	}
+	if w.out == nil {
+		w.try(w.beginReplacement)
+	}
+	w.try(func() error { return w.write(o) })
+}
+
+func (w *mboxOutput) beginReplacement() error {
+	if err := w.takeSource(); err != nil {
+		return err
+	}
+	out, err := replace(w.box.file, atomicfile.Options{})
+	if err != nil {
+		return err
+	}
+	if runtime.GOOS == "windows" { // It cannot replace an open file. Elsewhere, closing would drop the lock.
+		out.beforeRename = w.closeSource
+	}
+	w.out = out
+	return nil
+}
+
+var errNotRegular = errors.New("only a regular file can be changed in place")
+
+func checkReplaceable(mbox *file) error {
+	if mbox.isStream {
+		return errNotRegular
+	}
+	unlock, err := lockMbox(realPath(mbox.path))
+	if err != nil {
+		return err
 	}
 	unlock()
 	return nil
@@ -65,33 +105,44 @@ func (s *inPlaceSink) refuseIfLocked(m *Message) error {
 type replacement struct {
 	*atomicfile.File
 	old          *file
-	unlock       func()
+	unlock       func() // set while an mbox is locked
 	beforeRename func()
 }
 
 func replace(old *file, opts atomicfile.Options) (*replacement, error) {
-	if old.info == nil {
-		return nil, errors.New("only a regular file can be changed in place")
+	if old.isStream {
+		return nil, errNotRegular
 	}
-	r, path := &replacement{old: old}, realPath(old.path)
-	var err error
+	path := realPath(old.path)
+	access, err := atomicfile.AccessOf(path)
+	if err != nil {
+		return nil, err
+	}
+	opts.Perm = 0o600 // until it is complete
+	opts.Like = access
+	opts.Sync = true
+
+	r := &replacement{old: old}
 	if old.isMbox {
-		if r.unlock, err = lockMbox(path); err != nil {
+		r.unlock, err = lockMbox(path)
+		if err != nil {
 			return nil, err
 		}
+		opts.Exclusive = true
 	}
-	opts.Perm, opts.Like, opts.Sync, opts.Exclusive = 0o600, old.info, true, old.isMbox
-	if r.File, err = atomicfile.Create(path, opts); err != nil {
+	r.File, err = atomicfile.Create(path, opts)
+	if err != nil {
 		r.Discard()
 		return nil, err
 	}
 	return r, nil
 }
 
+// Commit replaces the old file, if that is still as it was read.
 func (r *replacement) Commit(func() error) error {
 	return r.File.Commit(func() error {
 		now, err := os.Stat(r.old.path)
-		if then := r.old.info; err != nil || !os.SameFile(then, now) || now.Size() != then.Size() || !now.ModTime().Equal(then.ModTime()) {
+		if err != nil || !r.old.isUnchanged(now) {
 			return errors.New("another program changed the file meanwhile, so it was left as it is")
 		}
 		if r.beforeRename != nil {
@@ -101,6 +152,7 @@ func (r *replacement) Commit(func() error) error {
 	})
 }
 
+// Discard drops the new version, unless it was committed, and ends the lock.
 func (r *replacement) Discard() {
 	if r.File != nil {
 		r.File.Discard()
@@ -111,41 +163,32 @@ func (r *replacement) Discard() {
 	}
 }
 
-// replaceMbox starts at the first message that changed, with a copy of all before it.
-func replaceMbox(first *Message) (output, error) {
-	r, err := replace(first.file, atomicfile.Options{})
-	if err != nil {
-		return nil, err
-	}
-	if runtime.GOOS == "windows" { // It cannot replace an open file. Elsewhere, closing would drop the lock.
-		r.beforeRename = first.box.close
-	}
-	if err := copyRange(r, first.box.source, 0, first.extent.start); err != nil {
-		r.Discard()
-		return nil, err
-	}
-	return r, nil
-}
-
 // replaceInMaildir changes the content and then the name, so that at no moment
 // is the message missing or there twice.
-func replaceInMaildir(m *Message) error {
-	path, tempDir, err := maildirTarget(m, m.file.path)
+func replaceInMaildir(o *Outcome) error {
+	f := o.file
+	name, err := maildirName(o)
 	if err != nil {
 		return err
 	}
-	out, err := replace(m.file, atomicfile.Options{TempDir: tempDir, ModTime: m.file.info.ModTime()})
+	tempDir := filepath.Join(f.parent.parent.path, maildir.Tmp)
+	out, err := replace(f, atomicfile.Options{TempDir: tempDir, ModTime: f.info.ModTime()})
 	if err != nil {
 		return err
 	}
-	if err := commit(out, m.content()); err != nil || path == m.file.path {
+	if err := commit(out, o.inEnvelope()); err != nil {
 		return err
 	}
-	if _, err := os.Lstat(path); err == nil {
+
+	newPath := filepath.Join(f.parent.path, name)
+	if newPath == f.path {
+		return nil
+	}
+	if _, err := os.Lstat(newPath); err == nil {
 		return errors.New("it was rewritten but keeps its old size in its name, as another file has the new name")
 	}
-	if err := os.Rename(m.file.path, path); err != nil {
+	if err := os.Rename(f.path, newPath); err != nil {
 		return err
 	}
-	return atomicfile.SyncFolder(filepath.Dir(path))
+	return atomicfile.SyncFolder(f.parent.path)
 }

@@ -22,7 +22,7 @@ func pipe(t Fataler, mbox string, work mailbox.Func, opts mailbox.InputOptions) 
 	var written bytes.Buffer
 	opts.Stdin = iotest.HalfReader(strings.NewReader(mbox))
 	_, err := mailbox.Run(context.Background(), mailbox.Open([]string{"-"}, &opts).Messages(), work, mailbox.MirrorTo(&written),
-		&mailbox.Options{Jobs: 3, Report: func(m *mailbox.Message) { messages = append(messages, string(m.Unquoted())) }})
+		&mailbox.Options{Jobs: 3, Report: func(m *mailbox.Outcome) { messages = append(messages, string(m.Unquoted())) }})
 	Must(t, err)
 	return written.String(), messages
 }

@@ -1,109 +1,109 @@
 package mailbox
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"os"
 
 	"github.com/relink/relink/mhtml"
-	"github.com/relink/relink/mhtml/internal/atomicfile"
-	"github.com/relink/relink/mhtml/internal/mimetree/header"
 )
 
 const (
-	eagerSize = 256 << 10 // a file up to this size is read in one call as it is found
-	headSize  = 4 << 10
+	// smallFileSize is the size up to which a file is read whole before it is known what it is.
+	smallFileSize = 256 << 10
+	// headSize is how much of a larger file is read to find that out.
+	headSize = 4 << 10
 )
 
+// yieldFunc takes a message or a failure, and reports whether to go on.
+type yieldFunc = func(*Message, error) bool
+
 // read yields the messages of one file, and reports whether to go on.
-func (in *Input) read(f *file, k kind, yield func(*Message) bool) bool {
-	m := &Message{Name: f.path, kind: k, file: f}
-	if f.path == "-" {
-		m.Name = "standard input"
-		return in.readStream(m, in.opts.Stdin, yield)
+func (in *Input) read(f *file, yield yieldFunc) bool {
+	if f.path == stdinPath {
+		return in.readStream(f, in.opts.Stdin, yield)
 	}
-	source, err := atomicfile.Open(f.path, os.O_RDONLY, 0)
-	if m.Err = err; err != nil {
-		return yield(m)
-	}
-	if f.info, m.Err = source.Stat(); m.Err == nil && !f.info.Mode().IsRegular() {
-		f.info = nil
-		defer source.Close() //nolint:errcheck // It was only read.
-		return in.readStream(m, source, yield)
-	}
-	if m.Err == nil {
-		m.Size = f.info.Size()
-		size := m.Size
-		if size > eagerSize {
-			size = headSize
+	if f.isStream {
+		pipe, err := os.Open(f.path)
+		if err != nil {
+			return yield(f.failure(err))
 		}
-		m.Err = m.fill(source, 0, size)
+		defer pipe.Close() //nolint:errcheck // It was only read.
+		return in.readStream(f, pipe, yield)
 	}
-	if f.isMbox = m.Err == nil && k == aMessage && !f.inMaildir && startsMbox(m.Data); f.isMbox {
+	source, err := f.open()
+	if err != nil {
+		return yield(f.failure(err))
+	}
+	return in.readRegular(f, source, yield)
+}
+
+// readRegular reads and closes a regular file.
+func (in *Input) readRegular(f *file, source *os.File, yield yieldFunc) bool {
+	m := &Message{Name: f.name(), Size: f.info.Size(), file: f}
+	firstRead := m.Size
+	if firstRead > smallFileSize {
+		firstRead = headSize
+	}
+	err := m.fill(source, 0, firstRead)
+	if err == nil && !f.inMaildir() && startsMbox(m.Data) {
 		m.release()
-		return in.readMbox(m, &mbox{source: source, closer: source}, yield)
+		return in.readMbox(newFileMbox(f, source), yield)
+	}
+	if err == nil {
+		err = in.checkSize(m.Size)
+	}
+	if err == nil && firstRead < m.Size {
+		err = m.fill(source, 0, m.Size)
 	}
 	_ = source.Close() // It was only read.
-	if m.Err == nil && m.Size > eagerSize {
-		m.release()
-		m.load = loadFile
-	}
-	return in.yieldLoose(m, yield)
+	return in.yieldLoose(m, err, yield)
 }
 
-func (in *Input) yieldLoose(m *Message, yield func(*Message) bool) bool {
-	if m.file.only && !in.opts.Shard.hasNumber(1) {
+func (in *Input) readStream(f *file, r io.Reader, yield yieldFunc) bool {
+	s := newStream(r, in.opts.MaxSize)
+	if startsMbox(s.head()) {
+		return in.readMbox(newStreamMbox(f, s), yield)
+	}
+	data, err := s.all()
+	m := &Message{Name: f.name(), Size: int64(len(data)), Data: data, file: f}
+	if err == nil {
+		err = in.checkSize(m.Size)
+	}
+	return in.yieldLoose(m, err, yield)
+}
+
+// yieldLoose yields a message that is a file of its own.
+func (in *Input) yieldLoose(m *Message, err error, yield yieldFunc) bool {
+	if m.file.isWholeInput && !in.opts.Shard.hasNumber(1) {
 		return true
 	}
-	in.checkSize(m)
-	return yield(m)
-}
-
-func (in *Input) checkSize(m *Message) {
-	if m.Err == nil && m.kind == aMessage && m.Size > in.opts.MaxSize {
-		m.Err = &mhtml.LimitError{Limit: mhtml.SizeLimit, Max: in.opts.MaxSize}
-	}
-}
-
-func (m *Message) fill(source io.ReaderAt, offset, size int64) error {
-	m.stored = getBuffer(int(size))
-	if n, err := source.ReadAt(m.stored, offset); n < len(m.stored) {
+	if err != nil {
 		m.release()
-		if errors.Is(err, io.EOF) {
-			return errChanged
-		}
-		return err
+		m.Data = nil
 	}
-	m.Data = m.stored
+	return yield(m, err)
+}
+
+func (in *Input) checkSize(size int64) error {
+	if size > in.opts.MaxSize {
+		return &mhtml.LimitError{Limit: mhtml.SizeLimit, Max: in.opts.MaxSize}
+	}
 	return nil
 }
 
-var errChanged = errors.New("the file changed while it was being read")
-
-func loadFile(m *Message) error {
-	source, err := atomicfile.Open(m.file.path, os.O_RDONLY, 0)
-	if err != nil {
-		return err
+// fill sets Data to a range of the source, in pooled memory.
+func (m *Message) fill(source io.ReaderAt, offset, size int64) error {
+	m.release()
+	m.buffer = getBuffer(int(size))
+	n, err := source.ReadAt(m.buffer, offset)
+	if n == len(m.buffer) {
+		m.Data = m.buffer
+		return nil
 	}
-	defer source.Close() //nolint:errcheck // It was only read.
-	return m.fill(source, 0, m.Size)
-}
-
-func (in *Input) readStream(m *Message, r io.Reader, yield func(*Message) bool) bool {
-	s := &stream{reader: r, maxHeld: in.opts.MaxSize + scanWindow}
-	head := make([]byte, headSize)
-	n, _ := s.ReadAt(head, 0) // A failure comes up again below.
-	if m.file.isMbox = startsMbox(head[:n]); m.file.isMbox {
-		return in.readMbox(m, &mbox{source: s, stream: s}, yield)
+	m.release()
+	if errors.Is(err, io.EOF) {
+		return errChanged
 	}
-	m.Data, m.Err = s.all()
-	m.Size = int64(len(m.Data))
-	return in.yieldLoose(m, yield)
-}
-
-func startsMbox(head []byte) bool { return header.IsEnvelope(afterLeadingBlanks(head)) }
-
-func afterLeadingBlanks(head []byte) []byte {
-	return bytes.TrimLeft(bytes.TrimPrefix(head, []byte("\xef\xbb\xbf")), "\r\n")
+	return err
 }

@@ -8,15 +8,26 @@ import (
 	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 )
 
-// indexFromLine is bytes.Index for "\nFrom ", which that finds slowly among short lines.
-func indexFromLine(text []byte) int {
-	for i := 0; ; i++ {
-		n := bytes.IndexByte(text[i:], '\n')
-		if n < 0 {
+const fromPrefix = "From "
+
+func startsMbox(head []byte) bool { return header.IsEnvelope(afterLeadingBlanks(head)) }
+
+func afterLeadingBlanks(head []byte) []byte {
+	head = bytes.TrimPrefix(head, []byte("\ufeff"))
+	return bytes.TrimLeft(head, "\r\n")
+}
+
+// indexLine returns the offset of the first line after the first that starts
+// with prefix, or -1. Among short lines it is faster than bytes.Index.
+func indexLine(text []byte, prefix string) int {
+	for offset := 0; ; {
+		length := bytes.IndexByte(text[offset:], '\n')
+		if length < 0 {
 			return -1
 		}
-		if i += n; i+5 < len(text) && string(text[i+1:i+6]) == "From " {
-			return i
+		offset += length + 1
+		if len(text)-offset >= len(prefix) && text[offset] == prefix[0] && string(text[offset:offset+len(prefix)]) == prefix {
+			return offset
 		}
 	}
 }

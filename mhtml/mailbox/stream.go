@@ -10,53 +10,23 @@ import (
 // stream gives random access to the part of a pipe that has not been let go.
 type stream struct {
 	reader  io.Reader
-	held    []byte
-	start   int64 // the offset of held
-	needed  int64 // what lies before this may go
-	maxHeld int64
-	err     error
+	maxSize int64 // of one message
+
+	held   []byte
+	start  int64 // the offset of held
+	needed int64 // what lies before this offset may go
+	err    error // why nothing more can be read, io.EOF included
 }
 
-func (s *stream) ReadAt(p []byte, offset int64) (int, error) {
-	for s.err == nil && s.start+int64(len(s.held)) < offset+int64(len(p)) {
-		s.readMore()
-	}
-	n := copy(p, s.held[min(offset-s.start, int64(len(s.held))):])
-	if n < len(p) {
-		return n, s.err
-	}
-	return n, nil
+func newStream(r io.Reader, maxSize int64) *stream { return &stream{reader: r, maxSize: maxSize} }
+
+// head returns the first bytes. A failure to read them comes up again at the next read.
+func (s *stream) head() []byte {
+	s.readTo(headSize)
+	return s.held[:min(len(s.held), headSize)]
 }
 
-func (s *stream) readMore() {
-	if len(s.held) == cap(s.held) {
-		kept := s.held[s.needed-s.start:]
-		if int64(len(kept)) >= s.maxHeld {
-			s.err = &mhtml.LimitError{Limit: mhtml.SizeLimit, Max: s.maxHeld - scanWindow}
-			return
-		}
-		if len(kept) >= cap(s.held)/2 {
-			s.held = allocateLarge(int(s.grownSize()))[:0]
-		}
-		s.held, s.start = append(s.held[:0], kept...), s.needed
-	}
-	// Reading in steps touches no more of a large buffer than is needed.
-	n, err := s.reader.Read(s.held[len(s.held):min(cap(s.held), len(s.held)+scanWindow)])
-	s.held, s.err = s.held[:len(s.held)+n], err
-}
-
-// grownSize takes few, large steps, so that old buffers add little to the peak. Untouched pages cost nothing.
-func (s *stream) grownSize() int64 {
-	switch size := int64(cap(s.held)); {
-	case size < 16<<20:
-		return max(64<<10, 16*size)
-	case size < 1<<30:
-		return max(2*size, min(s.maxHeld, 1<<30+scanWindow))
-	default:
-		return 2 * size
-	}
-}
-
+// all returns everything, of which nothing may have been let go.
 func (s *stream) all() ([]byte, error) {
 	for s.err == nil {
 		s.readMore()
@@ -65,4 +35,68 @@ func (s *stream) all() ([]byte, error) {
 		return nil, s.err
 	}
 	return s.held, nil
+}
+
+// ReadAt implements [io.ReaderAt] for offsets that have not been let go.
+func (s *stream) ReadAt(p []byte, offset int64) (int, error) {
+	s.readTo(offset + int64(len(p)))
+	from := min(offset-s.start, int64(len(s.held)))
+	n := copy(p, s.held[from:])
+	if n < len(p) {
+		return n, s.err
+	}
+	return n, nil
+}
+
+// letGo allows the stream to drop what lies before an offset.
+func (s *stream) letGo(offset int64) { s.needed = offset }
+
+func (s *stream) readTo(offset int64) {
+	for s.err == nil && s.start+int64(len(s.held)) < offset {
+		s.readMore()
+	}
+}
+
+func (s *stream) readMore() {
+	if len(s.held) == cap(s.held) {
+		s.makeRoom()
+	}
+	if s.err != nil {
+		return
+	}
+	// Reading in steps touches no more of a large buffer than is needed.
+	end := min(cap(s.held), len(s.held)+windowSize)
+	n, err := s.reader.Read(s.held[len(s.held):end])
+	s.held = s.held[:len(s.held)+n]
+	s.err = err
+}
+
+// maxHeld allows for one message, and the window that looks for its end.
+func (s *stream) maxHeld() int64 { return s.maxSize + windowSize }
+
+// makeRoom drops what was let go, and moves to a larger buffer if that frees too little.
+func (s *stream) makeRoom() {
+	kept := s.held[s.needed-s.start:]
+	if int64(len(kept)) >= s.maxHeld() {
+		s.err = &mhtml.LimitError{Limit: mhtml.SizeLimit, Max: s.maxSize}
+		return
+	}
+	if len(kept) >= cap(s.held)/2 {
+		s.held = allocateLarge(int(s.grownSize()))
+	}
+	s.held = append(s.held[:0], kept...)
+	s.start = s.needed
+}
+
+// grownSize takes few, large steps, so that old buffers add little to the peak. Untouched pages cost nothing.
+func (s *stream) grownSize() int64 {
+	size := int64(cap(s.held))
+	switch {
+	case size < 16<<20:
+		return max(64<<10, 16*size)
+	case size < 1<<30:
+		return max(2*size, min(s.maxHeld(), 1<<30+windowSize))
+	default:
+		return 2 * size
+	}
 }

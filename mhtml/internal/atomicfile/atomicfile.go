@@ -1,4 +1,5 @@
-// Package atomicfile writes files that appear whole or not at all.
+// Package atomicfile is the one place where files are written. They appear
+// whole or not at all.
 package atomicfile
 
 import (
@@ -13,19 +14,27 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/zeebo/xxh3"
 )
 
-const tempPrefix, tempSuffix = ".relink-", ".tmp"
+const (
+	tempPrefix = ".relink-"
+	tempSuffix = ".tmp"
+)
 
 // TempName returns an unused name for unfinished work in a folder.
 func TempName(folder string) string {
-	return folder + string(filepath.Separator) + tempPrefix + strconv.FormatUint(rand.Uint64(), 36) + tempSuffix //nolint:gosec // It is created exclusively.
+	return tempName(folder, rand.Uint64()) //nolint:gosec // It is created exclusively.
 }
 
-// IsTemp reports whether a file name is one of [TempName]'s, which a kill can leave behind.
+func tempName(folder string, number uint64) string {
+	return folder + string(filepath.Separator) + tempPrefix + strconv.FormatUint(number, 36) + tempSuffix
+}
+
+// IsTemp reports whether a file name is that of unfinished work, which a kill can leave behind.
 func IsTemp(name string) bool {
 	return strings.HasPrefix(name, tempPrefix) && strings.HasSuffix(name, tempSuffix)
 }
@@ -34,10 +43,39 @@ func IsTemp(name string) bool {
 type Options struct {
 	Perm      fs.FileMode // before the umask
 	TempDir   string      // by default the file's own folder
-	Like      fs.FileInfo // a file whose mode and owner to take
+	Like      *Access     // the owner and rights to give the file, in place of Perm
 	ModTime   time.Time   // zero for the time of writing
 	Exclusive bool        // the caller holds a lock on the file
 	Sync      bool        // reach the disk before the file appears, and before Commit returns
+
+	// Guard, if set, can refuse a path before anything is written there.
+	Guard func(path string) error
+	// MakeFolder, if set, is called to make the file's folder when that is missing.
+	MakeFolder func() error
+}
+
+func (o *Options) guard(path string) error {
+	if o.Guard == nil {
+		return nil
+	}
+	return o.Guard(path)
+}
+
+// inFolder calls create, and once more after making the folder if that was missing.
+func (o *Options) inFolder(folder string, create func() error) error {
+	err := create()
+	if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if o.MakeFolder != nil {
+		err = o.MakeFolder()
+	} else {
+		err = os.MkdirAll(folder, 0o777)
+	}
+	if err != nil {
+		return err
+	}
+	return create()
 }
 
 var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 64<<10) }}
@@ -45,40 +83,52 @@ var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 64<<10
 // File is a file being written under a temporary name.
 type File struct {
 	*bufio.Writer
-	temp *os.File
+	temp *os.File // nil once committed or discarded
 	path string
 	opts Options
 }
 
 // Create starts a file, and makes its folder if that is missing.
 func Create(path string, opts Options) (*File, error) {
+	if err := opts.guard(path); err != nil {
+		return nil, err
+	}
 	folder := opts.TempDir
 	if folder == "" {
 		folder = filepath.Dir(path)
 	}
 	name := TempName(folder)
 	if opts.Exclusive { // A fixed name lets the next run clear what a kill leaves.
-		name = filepath.Join(folder, tempPrefix+strconv.FormatUint(xxh3.HashString(filepath.Base(path)), 36)+tempSuffix)
+		name = tempName(folder, xxh3.HashString(filepath.Base(path)))
 		_ = os.Remove(name) // If it stays, creating it fails.
 	}
-	temp, err := Open(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, opts.Perm)
-	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(folder, 0o777); err == nil {
-			temp, err = Open(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, opts.Perm)
-		}
-	}
+	f := &File{path: path, opts: opts}
+	err := opts.inFolder(folder, func() error { return f.open(name) })
 	if err != nil {
 		return nil, failure(path, err)
 	}
-	f := &File{Writer: buffers.Get().(*bufio.Writer), temp: temp, path: path, opts: opts}
-	f.Reset(temp)
 	return f, nil
+}
+
+func (f *File) open(name string) error {
+	// O_NONBLOCK means nothing to a regular file, and spares package os the calls that set and clear it.
+	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, f.opts.Perm)
+	if err != nil {
+		return err
+	}
+	f.temp = temp
+	f.Writer = buffers.Get().(*bufio.Writer)
+	f.Reset(temp)
+	return nil
 }
 
 // failure names the file that the caller asked for, not the temporary one.
 func failure(path string, err error) error {
-	if cause := errors.Unwrap(err); cause != nil {
-		err = cause
+	if onFile, ok := errors.AsType[*fs.PathError](err); ok {
+		err = onFile.Err
+	}
+	if onRename, ok := errors.AsType[*os.LinkError](err); ok {
+		err = onRename.Err
 	}
 	return &fs.PathError{Op: "write", Path: path, Err: err}
 }
@@ -94,32 +144,37 @@ func (f *File) Commit(check func() error) error {
 			return err
 		}
 	}
-	if err := rename(f.temp.Name(), f.path); err != nil {
+	if err := os.Rename(f.temp.Name(), f.path); err != nil {
 		return failure(f.path, err)
 	}
-	if f.temp = nil; f.opts.Sync {
+	f.temp = nil
+	if f.opts.Sync {
 		return SyncFolder(filepath.Dir(f.path))
 	}
 	return nil
 }
 
+// finish completes and closes the temporary file.
 func (f *File) finish() error {
-	err := f.Flush()
-	if like := f.opts.Like; err == nil && like != nil {
-		if err = chownLike(f.temp, like); err == nil {
-			err = f.temp.Chmod(like.Mode().Perm())
+	if err := f.Flush(); err != nil {
+		return err
+	}
+	if f.opts.Like != nil {
+		if err := f.opts.Like.applyTo(f.temp); err != nil {
+			return err
 		}
 	}
-	if err == nil && !f.opts.ModTime.IsZero() {
-		err = os.Chtimes(f.temp.Name(), time.Time{}, f.opts.ModTime)
+	if !f.opts.ModTime.IsZero() {
+		if err := os.Chtimes(f.temp.Name(), time.Time{}, f.opts.ModTime); err != nil {
+			return err
+		}
 	}
-	if err == nil && f.opts.Sync {
-		err = f.temp.Sync()
+	if f.opts.Sync {
+		if err := f.temp.Sync(); err != nil {
+			return err
+		}
 	}
-	if err == nil {
-		err = f.temp.Close()
-	}
-	return err
+	return f.temp.Close()
 }
 
 // Discard drops the file, unless it was committed.
@@ -136,15 +191,25 @@ func (f *File) Discard() {
 	}
 }
 
-// Write writes a whole file.
+// fill writes the content. A failure of the file, as opposed to one of the
+// content, stays in the buffer for finish to report.
+func (f *File) fill(content io.WriterTo) error {
+	_, err := content.WriteTo(f.Writer)
+	if err != nil && f.Flush() == nil {
+		return err
+	}
+	return nil
+}
+
+// Write writes a whole file. For check, see [File.Commit].
 func Write(path string, content io.WriterTo, opts Options, check func() error) error {
 	f, err := Create(path, opts)
 	if err != nil {
 		return err
 	}
 	defer f.Discard()
-	if _, err := content.WriteTo(f.Writer); err != nil && f.Flush() == nil {
-		return err // The content failed. Commit reports a failure of the file.
+	if err := f.fill(content); err != nil {
+		return err
 	}
 	return f.Commit(check)
 }

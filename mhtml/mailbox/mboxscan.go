@@ -1,0 +1,173 @@
+package mailbox
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strconv"
+
+	"github.com/relink/relink/mhtml/internal/mimetree/header"
+	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
+)
+
+const (
+	windowSize = 256 << 10
+	// headerLookahead is how much of a message is searched for its Content-Length.
+	headerLookahead = 64 << 10
+	// lineContext is how far before and after a "From " line is looked at to judge it.
+	lineContext = 1 << 10
+	// maxPipeLookahead bounds how far ahead in a pipe a Content-Length is checked.
+	maxPipeLookahead = 12 << 20
+)
+
+// extent is where a message stands in an mbox.
+type extent struct {
+	start   int64 // its separator line
+	data    int64 // its first header
+	dataEnd int64 // the blank line after it
+	end     int64 // the next separator
+
+	counted bool // its Content-Length says where it ends
+	isLast  bool
+}
+
+// mboxScanner finds the messages of an mbox through a window of fixed size.
+type mboxScanner struct {
+	source io.ReaderAt
+	isPipe bool
+	err    error
+
+	window      []byte
+	windowStart int64
+	atEnd       bool // the window reaches the end of the source
+}
+
+func newMboxScanner(source io.ReaderAt, isPipe bool) *mboxScanner {
+	return &mboxScanner{source: source, isPipe: isPipe, window: getBuffer(windowSize)[:0]}
+}
+
+func (s *mboxScanner) release() { putBuffer(s.window) }
+
+// holds reports whether a range of the source is in the window.
+func (s *mboxScanner) holds(offset int64, size int) bool {
+	return offset >= s.windowStart && offset+int64(size) <= s.windowStart+int64(len(s.window))
+}
+
+// ReadAt reads from the source, or with no system call from the window.
+func (s *mboxScanner) ReadAt(p []byte, offset int64) (int, error) {
+	if s.holds(offset, len(p)) {
+		return copy(p, s.window[offset-s.windowStart:]), nil
+	}
+	return s.source.ReadAt(p, offset)
+}
+
+// view returns the source from offset on: at least size bytes, unless it ends sooner.
+func (s *mboxScanner) view(offset int64, size int) []byte {
+	if s.atEnd {
+		size = 0
+	}
+	if !s.holds(offset, size) {
+		s.moveWindow(offset)
+	}
+	return s.window[offset-s.windowStart:]
+}
+
+func (s *mboxScanner) moveWindow(offset int64) {
+	n, err := s.source.ReadAt(s.window[:windowSize], offset)
+	s.window = s.window[:n]
+	s.windowStart = offset
+	s.atEnd = n < windowSize
+	if s.atEnd && !errors.Is(err, io.EOF) {
+		s.err = err
+	}
+}
+
+// around returns the text on both sides of an offset, going no further back than floor.
+func (s *mboxScanner) around(floor, offset int64) (before, after []byte) {
+	from := max(floor, offset-lineContext)
+	text := s.view(from, 2*lineContext)
+	split := min(int(offset-from), len(text))
+	return text[:split], text[split:min(len(text), split+lineContext)]
+}
+
+// messageAt finds the message whose separator is at start.
+func (s *mboxScanner) messageAt(start int64) extent {
+	head := s.view(start, headerLookahead)
+	_, _, message := transfer.CutLine(afterLeadingBlanks(head))
+	e := extent{start: start, data: start + int64(len(head)-len(message))}
+
+	if length, ok := statedLength(message); ok {
+		counted := e
+		counted.dataEnd = e.data + length
+		if s.confirmEnd(&counted) {
+			return counted
+		}
+	}
+
+	lineEnd := e.data - 1 // An empty message has the next separator at once.
+	e.end, e.isLast = s.nextSeparator(lineEnd)
+	before, _ := s.around(lineEnd, e.end)
+	e.dataEnd = max(e.end-int64(blankLineLength(before)), e.data)
+	return e
+}
+
+// nextSeparator returns the offset of the first separator after from, or else of the end.
+func (s *mboxScanner) nextSeparator(from int64) (offset int64, atEnd bool) {
+	offset = from
+	for {
+		text := s.view(offset, 2*lineContext)
+		line := indexLine(text, fromPrefix)
+		switch {
+		case line >= 0:
+			offset += int64(line)
+			if isSeparator(s.around(from, offset)) {
+				return offset, false
+			}
+		case s.atEnd:
+			return offset + int64(len(text)), true
+		default: // The prefix may straddle the end of the window.
+			offset += int64(len(text) - len(fromPrefix) - 1)
+		}
+	}
+}
+
+// statedLength returns the length of a message according to its Content-Length.
+func statedLength(message []byte) (int64, bool) {
+	h, ok := header.Read(message, 0, len(message), func([]byte) bool { return false })
+	stated := h.Get("Content-Length")
+	if !ok || stated == "" {
+		return 0, false
+	}
+	bodyLength, err := strconv.ParseUint(stated, 10, 48)
+	if err != nil {
+		return 0, false
+	}
+	if h.Body == len(message) && bodyLength > 0 { // The header block may go on past what is in view.
+		return 0, false
+	}
+	return int64(h.Body) + int64(bodyLength), true
+}
+
+// confirmEnd completes an extent, if only line ends stand between its dataEnd and a separator or the end.
+func (s *mboxScanner) confirmEnd(e *extent) bool {
+	if s.isPipe && e.dataEnd > s.windowStart+maxPipeLookahead {
+		return false
+	}
+	// The text starts one byte early, which shows that the message is all there.
+	var buffer [lineContext]byte
+	n, _ := s.ReadAt(buffer[:], e.dataEnd-1) // A failure shows in the window too.
+	if n == 0 {
+		return false
+	}
+	text := buffer[:n]
+	next := bytes.TrimLeft(text[1:], "\r\n")
+	beforeNext := text[:len(text)-len(next)]
+
+	e.end = e.dataEnd - 1 + int64(len(beforeNext))
+	e.counted = true
+	e.isLast = len(next) == 0
+	if e.isLast {
+		return len(text) < len(buffer)
+	}
+	return bytes.HasSuffix(beforeNext, []byte("\n")) && isSeparator(nil, next)
+}
