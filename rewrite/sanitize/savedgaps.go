@@ -1,0 +1,185 @@
+package sanitize
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/relink/relink/rewrite"
+)
+
+// gapHere returns a gap at the end of the text.
+func (w *savedWriter) gapHere(kind GapKind, ref *rewrite.Ref) Gap {
+	at := len(w.Text)
+	return Gap{Ref: *ref, Kind: kind, Span: rewrite.Span{Start: at, End: at}, Picture: w.picture, InTemplate: w.inTemplate}
+}
+
+// attributeGaps leaves a gap for each URL that the scanner found in a tag's attributes.
+func (w *savedWriter) attributeGaps(t *rewrite.Token) {
+	if t.Name == "iframe" && t.Attr("srcdoc") != nil { // It overrules the src.
+		w.srcdocGap(t)
+		return
+	}
+	var own []*rewrite.Ref
+	for i := range t.Refs {
+		ref := &t.Refs[i]
+		switch {
+		case ref.Use == rewrite.AsBase || gapOpeners()[ref.Attribute] == "":
+		case ref.Attribute == "srcset":
+			w.candidateGap(t, ref)
+		case ref.IsFragment() && t.Namespace == rewrite.SVGNamespace && t.Name != "a" && t.Name != "image":
+			own = append(own, ref)
+		case isHrefAttribute(ref.Attribute) && !takesHref(t):
+		default:
+			gap := w.gapHere(AttributeGap, ref)
+			gap.Before = gapOpeners()[ref.Attribute]
+			gap.After = `"`
+			w.addGap(&gap)
+		}
+	}
+	for _, ref := range own { // They name an element of this document.
+		w.Text = appendQuoted(w.Text, ref.Attribute, []byte("#"+w.IDPrefix+ref.Value[1:]), w.attributeEscapes())
+	}
+}
+
+func (w *savedWriter) srcdocGap(t *rewrite.Token) {
+	gap := w.gapHere(SrcdocGap, &rewrite.Ref{Element: t.Name, Attribute: "srcdoc", Base: t.Base, Use: rewrite.AsFrame})
+	gap.Before = gapOpeners()["srcdoc"]
+	gap.After = `"`
+	gap.Content = string(t.Value("srcdoc"))
+	w.addGap(&gap)
+}
+
+// takesHref reports whether an element's href may lead out of its document.
+func takesHref(t *rewrite.Token) bool {
+	return t.Name == "a" || t.Name == "area" || t.Name == "use" || t.Name == "script" || takesSVGImage(t.Name)
+}
+
+func (w *savedWriter) candidateGap(t *rewrite.Token, ref *rewrite.Ref) {
+	descriptor := bytes.Trim(t.Document.Text[ref.Span.End:ref.Whole.End], ", \t\r\n\f")
+	if len(bytes.Trim(descriptor, "0123456789.xwh ")) > 0 {
+		return
+	}
+	gap := w.gapHere(CandidateGap, ref)
+	if len(descriptor) > 0 {
+		gap.After = " " + string(descriptor)
+	}
+	w.addGap(&gap)
+}
+
+func findReference(t *rewrite.Token, attribute string) *rewrite.Ref {
+	for i := range t.Refs {
+		if t.Refs[i].Attribute == attribute {
+			return &t.Refs[i]
+		}
+	}
+	return nil
+}
+
+// allowedRelation returns the rel under which a <link> is kept, or "". Hints such as "preconnect" are not.
+func allowedRelation(t *rewrite.Token, href *rewrite.Ref) string {
+	relations := strings.Fields(strings.ToLower(string(t.Value("rel"))))
+	if slices.Contains(relations, "stylesheet") && href.Use == rewrite.AsStyleSheet {
+		if slices.Contains(relations, "alternate") {
+			return "alternate stylesheet"
+		}
+		return "stylesheet"
+	}
+	for _, relation := range relations {
+		switch relation {
+		case "icon", "apple-touch-icon", "mask-icon":
+			if href.Role == rewrite.Load && href.Use == rewrite.AsImage {
+				return relation
+			}
+		case "alternate", "author", "canonical", "help", "license", "shortlink":
+			if href.Role == rewrite.Other {
+				return relation
+			}
+		}
+	}
+	return ""
+}
+
+// link leaves a gap for a whole <link>.
+func (w *savedWriter) link(t *rewrite.Token) {
+	href := findReference(t, "href")
+	if href == nil || t.Namespace != rewrite.HTMLNamespace {
+		return
+	}
+	relation := allowedRelation(t, href)
+	if relation == "" {
+		return
+	}
+	attributes := w.someAttributes(t, "class", "disabled", "hreflang", "id", "media", "sizes", "title", "type")
+	kind := ElementGap
+	if relation == "stylesheet" && t.Attr("disabled") == nil && !w.toXML {
+		kind = SheetGap
+	}
+	gap := w.gapHere(kind, href)
+	gap.Content = attributes
+	gap.Before = `<link rel="` + relation + `"` + attributes + string(w.appendNamespace(nil, t.Namespace)) + ` href="`
+	gap.After = w.voidTagEnd()
+	w.addGap(&gap)
+}
+
+// voidTagEnd closes the last attribute of a void element, and the element.
+func (w *savedWriter) voidTagEnd() string {
+	if w.toXML {
+		return `"/>`
+	}
+	return `">`
+}
+
+// someAttributes returns those of the named attributes that a tag has.
+func (w *savedWriter) someAttributes(t *rewrite.Token, names ...string) string {
+	var out []byte
+	for _, name := range names {
+		if a := t.Attr(name); a != nil {
+			out = appendQuoted(out, name, t.ValueOf(a), w.attributeEscapes())
+		}
+	}
+	return string(out)
+}
+
+// meta keeps a named <meta>, and leaves a gap for a refresh. One that stands for any other header is left out.
+func (w *savedWriter) meta(t *rewrite.Token) {
+	if w.toXML || t.Namespace != rewrite.HTMLNamespace {
+		return
+	}
+	if t.Attr("http-equiv") == nil {
+		if t.Attr("content") != nil {
+			w.Text = append(w.Text, "<meta"+w.someAttributes(t, "name", "property", "itemprop", "media", "content")+">"...)
+		}
+		return
+	}
+	target := findReference(t, "content")
+	if target == nil {
+		return
+	}
+	content := bytes.TrimSpace(t.Value("content"))
+	seconds := content[:len(content)-len(bytes.TrimLeft(content, "0123456789"))]
+	gap := w.gapHere(ElementGap, target)
+	gap.Before = `<meta http-equiv="refresh" content="0` + string(seconds) + ";url="
+	gap.After = w.voidTagEnd()
+	w.addGap(&gap)
+}
+
+// instruction leaves a gap for an xml-stylesheet in CSS. One in XSLT could write anything.
+func (w *savedWriter) instruction(t *rewrite.Token) {
+	href := findReference(t, "href")
+	isCSS := t.Attr("type") == nil || string(t.Value("type")) == "text/css"
+	if href == nil || !isCSS || len(w.open) > 0 {
+		return
+	}
+	attributes := w.someAttributes(t, "media")
+	gap := w.gapHere(SheetGap, href)
+	gap.Content = attributes
+	gap.Before = `<link rel="stylesheet"` + attributes + ` href="`
+	gap.After = w.voidTagEnd()
+	if w.toXML {
+		gap.Kind = ElementGap
+		gap.Before = `<?xml-stylesheet type="text/css"` + attributes + ` href="`
+		gap.After = `"?>`
+	}
+	w.addGap(&gap)
+}

@@ -1,0 +1,372 @@
+package sanitize
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/relink/relink/rewrite"
+	"github.com/relink/relink/rewrite/internal/markup"
+)
+
+// savedWriter writes the result of [Saved].
+type savedWriter struct {
+	SavedOptions
+	Inert
+
+	fromXML, toXML bool
+	elements       *markup.Table[savedElement]
+	attributes     map[string]savedAttribute
+	urlBytes       int64 // of the references in CSS
+
+	hasContent bool             // something has been written that a declaration must come before
+	open       []openXMLElement // for XML
+	rootEnded  bool
+	enclosing  []string // the open elements of that kind, for HTML
+	inTemplate bool
+	picture    int // the number of the open <picture>, or 0
+	pictures   int
+	style      openStyle
+
+	lowerName []byte
+	written   map[string]bool // the attributes of the current tag, for XML
+}
+
+type openXMLElement struct {
+	name      string // as it was written, or "" if it needs no end tag
+	namespace markup.Namespace
+	isSilent  bool // its text is not written
+}
+
+// openStyle collects the text of a <style>, which comments and CDATA can cut into pieces.
+type openStyle struct {
+	isOpen bool
+	text   []byte
+	base   string
+}
+
+// inXML escapes text and attribute values. XML has no way to write most control characters.
+var inXML = sync.OnceValue(func() *escapes { return xmlEscapes("&<>") })
+
+// inXMLAttribute also keeps white space, which a parser would turn into blanks.
+var inXMLAttribute = sync.OnceValue(func() *escapes { return xmlEscapes("&<>\"\t\n\r") })
+
+func xmlEscapes(chars string) *escapes {
+	entities := map[byte]string{'&': "&amp;", '<': "&lt;", '>': "&gt;", '"': "&quot;", '\t': "&#9;", '\n': "&#10;", '\r': "&#13;"}
+	return newEscapes(func(c byte) string {
+		switch {
+		case strings.IndexByte(chars, c) >= 0:
+			return entities[c]
+		case c == '\f':
+			return " "
+		case c < ' ' && !markup.IsSpace(c):
+			return "\ufffd"
+		}
+		return string(rune(c))
+	})
+}
+
+func (w *savedWriter) overLimit() bool { return w.urlBytes > w.Scan.MaxOutput }
+
+func (w *savedWriter) addGap(gap *Gap) {
+	if len(w.Gaps) == cap(w.Gaps) { // Past a few hundred, append would grow it by only a quarter.
+		w.Gaps = slices.Grow(w.Gaps, len(w.Gaps))
+	}
+	w.Gaps = append(w.Gaps, *gap)
+}
+
+func (w *savedWriter) markup(text []byte, syntax rewrite.Syntax) error {
+	w.fromXML = syntax == rewrite.SyntaxXML
+	w.toXML = w.fromXML && !w.AsHTML
+	w.elements = savedElements()
+	w.attributes = savedAttributes()
+	if w.fromXML {
+		text = expandEntities(text)
+	}
+	scan := w.Scan
+	scan.Charset = "utf-8"
+	scan.Visit = w.token
+	if _, err := rewrite.Scan(text, syntax, &scan); err != nil {
+		return err
+	}
+	w.closeStyle()
+	for len(w.open) > 0 {
+		w.closeXMLElement()
+	}
+	for _, name := range slices.Backward(w.enclosing) {
+		w.Text = appendEndTag(w.Text, name)
+	}
+	return nil
+}
+
+func (w *savedWriter) token(t *rewrite.Token) {
+	if t.Dropped || w.rootEnded {
+		return
+	}
+	w.inTemplate = t.InTemplate
+	switch t.Kind {
+	case rewrite.TextToken:
+		w.text(t)
+	case rewrite.StartTagToken:
+		w.closeStyle()
+		w.startTag(t)
+	case rewrite.EndTagToken:
+		w.closeStyle()
+		w.endTag(t)
+	case rewrite.DoctypeToken:
+		if !w.fromXML && !w.hasContent {
+			w.Text = append(w.Text, doctypeLike(t.Raw())...)
+			w.HeadAt = len(w.Text)
+		}
+	case rewrite.InstructionToken:
+		w.instruction(t)
+	case rewrite.CommentToken:
+		w.comment(t)
+	}
+}
+
+// comment keeps the short marks by which scripts find their place in a page.
+func (w *savedWriter) comment(t *rewrite.Token) {
+	if !w.Scripts || w.fromXML || !w.hasContent || w.style.isOpen {
+		return
+	}
+	content, ended := bytes.CutSuffix(bytes.TrimPrefix(t.Raw(), []byte("<!--")), []byte("-->"))
+	if ended && !bytes.ContainsAny(content, "<>") {
+		w.Text = append(w.Text, t.Raw()...)
+	}
+}
+
+func (w *savedWriter) text(t *rewrite.Token) {
+	start, end := t.Content()
+	text := t.Document.Text[start:end]
+	switch {
+	case w.style.isOpen:
+		w.addStyleText(t, text)
+	case w.fromXML:
+		w.xmlText(t, text)
+	case t.Name == "script":
+		if w.Scripts {
+			w.Text = append(w.Text, t.Raw()...)
+		}
+	case t.Name == "style", t.Name == "iframe", t.Name == "noembed", t.Name == "noframes":
+	case t.Literal:
+		w.Text = appendEscaped(w.Text, text, inLiteral)
+	case bytes.IndexByte(text, '<') < 0:
+		w.Text = append(w.Text, text...)
+	default:
+		w.Text = appendEscaped(w.Text, text, inText)
+	}
+	if !w.hasContent {
+		w.hasContent = markup.SkipSpace(text, 0) < len(text)
+	}
+}
+
+func (w *savedWriter) xmlText(t *rewrite.Token, text []byte) {
+	if len(w.open) == 0 || w.open[len(w.open)-1].isSilent {
+		return
+	}
+	if !t.Literal {
+		text = markup.Unescape(text, nil)
+	}
+	if w.AsHTML && w.open[len(w.open)-1].name == "script" && t.Namespace == rewrite.HTMLNamespace {
+		w.Text = append(w.Text, text...)
+		return
+	}
+	w.Text = appendEscaped(w.Text, text, inXML())
+}
+
+func (w *savedWriter) addStyleText(t *rewrite.Token, text []byte) {
+	if !t.Literal {
+		text = markup.Unescape(text, nil)
+	}
+	if w.style.text == nil {
+		w.style.text = slices.Clip(text) // Most have one piece, which needs no copy.
+	} else {
+		w.style.text = append(w.style.text, text...)
+	}
+}
+
+// closeStyle ends a <style> at the next tag, so that nothing but filtered CSS can ever stand in one.
+func (w *savedWriter) closeStyle() {
+	if !w.style.isOpen {
+		return
+	}
+	var place *escapes
+	if w.toXML {
+		place = inXML()
+	}
+	w.styleSheet(w.style.text, &rewrite.Ref{Element: "style", Base: w.style.base}, place)
+	w.Text = appendEndTag(w.Text, "style")
+	w.style = openStyle{}
+}
+
+// elementFor returns how a tag is written.
+func (w *savedWriter) elementFor(t *rewrite.Token) savedElement {
+	e := w.elements.For(t.Token)
+	if e.kind == unknownElement && w.fromXML && w.AsHTML { // An HTML parser ignores case.
+		e = savedElementsByName()[strings.ToLower(t.Name)]
+	}
+	switch {
+	case e.kind == scriptElement && !w.Scripts:
+		return savedElement{kind: omittedElement}
+	case e.kind != unknownElement:
+		return e
+	case !isHTMLName(t.Name) || w.fromXML && !isXMLName(t.Name):
+		return savedElement{kind: omittedElement}
+	case w.Scripts, isAuthorsElement(t.Name) && isASCIILetter(t.Name[0]), w.toXML && t.Namespace == markup.Unknown:
+		return savedElement{kind: ordinaryElement, name: t.Name}
+	}
+	// So <noscript> shows its content, as it does where scripts are off.
+	return savedElement{kind: ordinaryElement, name: unknownElementPrefix + t.Name}
+}
+
+func isASCIILetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+func (w *savedWriter) startTag(t *rewrite.Token) {
+	e := w.elementFor(t)
+	open := openXMLElement{namespace: w.parentNamespace()}
+	switch e.kind {
+	case omittedElement:
+		open.isSilent = true
+	case linkElement:
+		w.link(t)
+	case metaElement:
+		w.meta(t)
+	case styleElement:
+		open.isSilent = true
+		w.writeStartTag(t, e.name, ">")
+		w.style = openStyle{isOpen: true, base: t.Base}
+		if t.Leaf {
+			w.closeStyle()
+		}
+	default:
+		open.name = w.element(t, e)
+		open.namespace = t.Namespace
+		open.isSilent = e.name == "iframe"
+	}
+	if w.fromXML {
+		w.open = append(w.open, open)
+		if t.Leaf {
+			w.closeXMLElement()
+		}
+	}
+	w.placeHead(t)
+}
+
+// element writes an ordinary start tag. It returns the name for the end tag, if there must be one.
+func (w *savedWriter) element(t *rewrite.Token, e savedElement) string {
+	switch t.Name {
+	case "picture":
+		w.pictures++
+		w.picture = w.pictures
+	case "frameset":
+		w.IsFrameset = true
+	}
+	// In HTML, only the tags of SVG and MathML can close themselves.
+	canCloseItself := t.Namespace == rewrite.SVGNamespace || t.Namespace == rewrite.MathMLNamespace
+	if t.Leaf && (w.toXML || canCloseItself) {
+		w.writeStartTag(t, e.name, "/>")
+		return ""
+	}
+	w.writeStartTag(t, e.name, ">")
+	if e.kind == voidElement && !w.toXML {
+		return ""
+	}
+	if w.encloses(e) && !w.fromXML {
+		w.enclosing = append(w.enclosing, e.name)
+	}
+	return e.name
+}
+
+func (w *savedWriter) encloses(e savedElement) bool {
+	return e.kind == enclosingElement || e.kind == scriptElement || e.name == "noscript"
+}
+
+func (w *savedWriter) writeStartTag(t *rewrite.Token, name, closer string) {
+	w.Text = append(w.Text, '<')
+	w.Text = append(w.Text, name...)
+	if len(t.Attrs()) > 0 {
+		w.attributeGaps(t)
+		w.writeAttributes(t)
+	}
+	w.Text = w.appendNamespace(w.Text, t.Namespace)
+	w.Text = append(w.Text, closer...)
+}
+
+func (w *savedWriter) endTag(t *rewrite.Token) {
+	if t.Name == "picture" {
+		w.picture = 0
+	}
+	if w.fromXML {
+		w.closeXMLElement()
+		return
+	}
+	w.hasContent = true
+	e := w.elementFor(t)
+	if last := len(w.enclosing) - 1; last >= 0 && w.enclosing[last] == e.name {
+		w.enclosing = w.enclosing[:last]
+	}
+	switch e.kind {
+	case omittedElement, styleElement, linkElement, metaElement:
+	default:
+		w.Text = appendEndTag(w.Text, e.name)
+	}
+}
+
+func (w *savedWriter) closeXMLElement() {
+	last := len(w.open) - 1
+	if last < 0 {
+		return
+	}
+	if name := w.open[last].name; name != "" {
+		w.Text = appendEndTag(w.Text, name)
+	}
+	w.open = w.open[:last]
+	w.rootEnded = last == 0 && w.toXML
+}
+
+// noNamespace stands for the namespace outside the root element.
+const noNamespace = markup.Unknown
+
+func (w *savedWriter) parentNamespace() markup.Namespace {
+	if len(w.open) == 0 {
+		return noNamespace
+	}
+	return w.open[len(w.open)-1].namespace
+}
+
+// appendNamespace declares an element's namespace in XML. All but those of HTML,
+// SVG and MathML become none, in which no name has a meaning.
+func (w *savedWriter) appendNamespace(out []byte, namespace markup.Namespace) []byte {
+	if !w.toXML {
+		return out
+	}
+	if len(w.open) == 0 {
+		out = append(out, ` xmlns:xlink="http://www.w3.org/1999/xlink"`...)
+	}
+	if namespace == w.parentNamespace() {
+		return out
+	}
+	return append(out, [...]string{
+		markup.HTML:    ` xmlns="http://www.w3.org/1999/xhtml"`,
+		markup.SVG:     ` xmlns="http://www.w3.org/2000/svg"`,
+		markup.MathML:  ` xmlns="http://www.w3.org/1998/Math/MathML"`,
+		markup.Unknown: ` xmlns=""`,
+	}[namespace]...)
+}
+
+// placeHead moves the place for declarations past <html> and <head>, if a
+// charset declared there still ends within the 1,024 bytes that browsers search.
+func (w *savedWriter) placeHead(t *rewrite.Token) {
+	const window = 900
+	if w.hasContent {
+		return
+	}
+	isOpening := t.Name == "html" || t.Name == "head"
+	if isOpening && !t.Leaf && len(w.Text) <= window && len(w.Gaps) == 0 {
+		w.HeadAt = len(w.Text)
+	} else {
+		w.hasContent = true
+	}
+}
