@@ -2,6 +2,7 @@ package sanitize
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -159,7 +160,7 @@ func (w *savedWriter) meta(t *rewrite.Token) {
 	content := bytes.TrimSpace(t.Value("content"))
 	seconds := content[:len(content)-len(bytes.TrimLeft(content, "0123456789"))]
 	gap := w.gapHere(ElementGap, target)
-	gap.Before = `<meta http-equiv="refresh" content="0` + string(seconds) + ";url="
+	gap.Before = `<meta http-equiv="refresh" content="` + cmp.Or(string(seconds), "0") + ";url="
 	gap.After = w.voidTagEnd()
 	w.addGap(&gap)
 }

@@ -34,7 +34,7 @@ const (
 		frameset h1 h2 h3 h4 h5 h6 head header hgroup html i ins kbd label legend li listing main map mark marquee menu meter
 		nav nobr ol optgroup option output p picture pre progress q rb rp rt rtc ruby s samp search section selectedcontent
 		slot small span strike strong sub summary sup table tbody td tfoot th thead time tr tt u ul var `
-	savedSVGElements    = svgPictureElements + svgAnimationElements + "foreignObject metadata mpath view "
+	savedSVGElements    = svgPictureElements + svgAnimationElements + "desc foreignObject metadata mpath view "
 	savedMathMLElements = `annotation annotation-xml maction menclose merror mfenced mfrac mi mmultiscripts mn mo mover mpadded
 		mphantom mprescripts mroot mrow ms mspace msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover none
 		semantics `

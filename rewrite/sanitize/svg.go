@@ -32,7 +32,8 @@ func SVG(src []byte, charset string) ([]byte, error) {
 }
 
 // inlineSVG writes the still pictures that stand in the HTML of mail. It leaves
-// out animation, scripts and <foreignObject>. A <style> is its caller's to handle.
+// out animation, scripts, and the elements within which a parser reads HTML:
+// <foreignObject>, <title> and <desc>. A <style> is its caller's to handle.
 //
 // Give it every token of the SVG namespace, and call close before writing any
 // other token. A parser is then never inside SVG when it meets HTML.
@@ -94,11 +95,7 @@ func (s *inlineSVG) parent() string {
 
 // nameFor returns the name under which an element may be written here, or "".
 func (s *inlineSVG) nameFor(name string) string {
-	if len(s.open) == 0 && name == "svg" {
-		return name
-	}
-	switch s.parent() {
-	case "", "title", "desc": // Within the last two a parser reads HTML.
+	if len(s.open) > 0 && s.parent() == "" {
 		return ""
 	}
 	return inlineSVGElements()[name]

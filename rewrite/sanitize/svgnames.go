@@ -8,11 +8,11 @@ import (
 // The names of SVG, in their own spelling. None of them runs code, and none
 // loads anything but through href or a url() in CSS.
 const (
-	svgPictureElements = `a circle clipPath defs desc ellipse feBlend feColorMatrix feComponentTransfer feComposite
+	svgPictureElements = `a circle clipPath defs ellipse feBlend feColorMatrix feComponentTransfer feComposite
 		feConvolveMatrix feDiffuseLighting feDisplacementMap feDistantLight feDropShadow feFlood feFuncA feFuncB feFuncG
 		feFuncR feGaussianBlur feImage feMerge feMergeNode feMorphology feOffset fePointLight feSpecularLighting
 		feSpotLight feTile feTurbulence filter g image line linearGradient marker mask path pattern polygon polyline
-		radialGradient rect stop svg switch symbol text textPath title tspan use `
+		radialGradient rect stop svg switch symbol text textPath tspan use `
 
 	// svgAnimationElements change the attribute that their attributeName names.
 	svgAnimationElements = "animate animateMotion animateTransform set "
