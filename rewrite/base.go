@@ -6,13 +6,19 @@ import (
 	"github.com/relink/relink/rewrite/internal/markup"
 )
 
+// base is a base URL and what set it.
+type base struct {
+	url  string
+	kind BaseKind
+}
+
 // baseFor picks the base that a browser uses: loads start as they are parsed,
 // while links and forms are resolved when used, by which time <base> is known.
 func (p *page) baseFor(tok *markup.Token, ref *Ref) base {
 	switch {
-	case ref.Use != AsBase && isObject(tok) && ref.Role == Load:
+	case ref.Role == Load && ref.Use != AsBase && isObject(tok):
 		return p.objectBase
-	case ref.Role == Load || ref.Use == AsBase || tok.Name == "link" || tok.Name == "head" || tok.Name == "html" || tok.Name == "meta":
+	case ref.Role == Load || ref.Use == AsBase || isMetadata(tok):
 		return p.currentBase()
 	}
 	return p.finalBase()
@@ -20,69 +26,78 @@ func (p *page) baseFor(tok *markup.Token, ref *Ref) base {
 
 func isObject(tok *markup.Token) bool { return tok.Name == "object" || tok.Name == "applet" }
 
-func (p *page) codebase(tok *markup.Token) base {
-	b := p.currentBase()
-	if codebase := cleanURL(tok.Value("codebase")); codebase != "" {
-		if url := p.resolve(b.url, codebase); CanBeBase(url) {
-			return base{url, Codebase}
-		}
-	}
-	return b
+func isMetadata(tok *markup.Token) bool {
+	return tok.Name == "link" || tok.Name == "head" || tok.Name == "html" || tok.Name == "meta"
 }
 
+// baseFrom returns the base that an attribute's value sets, or outer if it cannot be one.
+func (p *page) baseFrom(value []byte, kind BaseKind, outer base) base {
+	ref := cleanURL(value)
+	if ref == "" {
+		return outer
+	}
+	url := p.resolve(outer.url, ref)
+	if !CanBeBase(url) {
+		return outer
+	}
+	return base{url, kind}
+}
+
+// useBaseElement makes a <base> the page's own.
+func (p *page) useBaseElement(tok *markup.Token) {
+	p.ownBase = p.baseFrom(tok.Value("href"), ElementBase, p.outerBase)
+	p.knowsOwnBase = true
+}
+
+// currentBase returns the base at the point that reading has come to.
 func (p *page) currentBase() base {
 	if p.passedBase {
-		return *p.own
+		return p.ownBase
 	}
-	return p.outer
+	return p.outerBase
 }
 
-// finalBase looks ahead for <base>, once.
+// finalBase returns the base of the whole page. It looks ahead for <base>, once.
 func (p *page) finalBase() base {
-	if p.commentFrom != nil {
-		return p.commentFrom.finalBase()
+	if p.commentOf != nil {
+		return p.commentOf.finalBase()
 	}
-	if p.own == nil {
-		p.own = &p.outer
-		if mentionsBase(p.layer.text, p.xml) {
-			scanner := markup.NewScanner(p.layer.text, p.xml)
-			defer scanner.Release()
-			for scanner.Next() {
-				if isBaseElement(&scanner.Token) {
-					p.own = p.elementBase(&scanner.Token)
-					break
-				}
-			}
+	if !p.knowsOwnBase {
+		p.findOwnBase()
+	}
+	return p.ownBase
+}
+
+func (p *page) findOwnBase() {
+	p.ownBase = p.outerBase
+	p.knowsOwnBase = true
+	if !mayHoldBase(p.layer.text, p.xml) {
+		return
+	}
+	scanner := markup.NewScanner(p.layer.text, p.xml)
+	defer scanner.Release()
+	for scanner.Next() {
+		if isBaseElement(&scanner.Token) {
+			p.useBaseElement(&scanner.Token)
+			return
 		}
 	}
-	return *p.own
 }
 
-func mentionsBase(text []byte, xml bool) bool {
+// mayHoldBase rules out most documents without reading their markup.
+func mayHoldBase(text []byte, xml bool) bool {
 	if xml {
 		return bytes.Contains(text, []byte("base"))
 	}
-	for {
-		i := bytes.IndexByte(text, '<')
-		if i < 0 {
-			return false
-		}
-		if text = text[i+1:]; markup.HasPrefixFold(text, "base") && !markup.HasPrefixFold(text, "basef") {
+	for i := markup.IndexFrom(text, 0, '<'); i < len(text); i = markup.IndexFrom(text, i+1, '<') {
+		if markup.HasPrefixFold(text[i:], "<base") && !markup.HasPrefixFold(text[i:], "<basefont") {
 			return true
 		}
 	}
+	return false
 }
 
 func isBaseElement(tok *markup.Token) bool {
 	return tok.Kind == markup.StartTag && tok.Name == "base" && tok.Namespace == markup.HTML &&
 		!tok.InTemplate && !tok.Dropped && tok.Attr("href") != nil
-}
-
-func (p *page) elementBase(tok *markup.Token) *base {
-	if href := cleanURL(tok.Value("href")); href != "" {
-		if url := p.resolve(p.outer.url, href); CanBeBase(url) {
-			return &base{url, ElementBase}
-		}
-	}
-	return &p.outer
 }

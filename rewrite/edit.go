@@ -1,12 +1,13 @@
 package rewrite
 
 import (
-	"fmt"
 	"sync"
 	"unicode/utf8"
 
 	"github.com/segmentio/asm/ascii"
 	"golang.org/x/text/transform"
+
+	"github.com/relink/relink/internal/uri"
 )
 
 // Edit replaces a span with new text.
@@ -76,7 +77,7 @@ func (s *source) spellable(url string, staysASCII func() bool) string {
 			continue
 		}
 		for i := range size {
-			out = fmt.Appendf(out, percent, char[i])
+			out = uri.AppendEscaped(out, char[i:i+1], uri.Component)
 		}
 	}
 	return string(out)

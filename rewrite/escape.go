@@ -1,15 +1,14 @@
 package rewrite
 
 import (
-	"fmt"
 	"strings"
+	"sync"
+
+	"github.com/relink/relink/internal/uri"
 )
 
 // place is a syntax that a new value must not break out of.
 type place byte
-
-// places lists the syntaxes around a value, innermost first, a byte for each.
-type places string
 
 const (
 	inBareCSSURL place = iota
@@ -28,95 +27,49 @@ const (
 
 func (p place) isCSS() bool { return p <= inSingleCSSString }
 
-func (p place) then(outer places) places {
-	const each = "\x00\x01\x02\x03\x04\x05\x06\x07\x08\x09\x0a\x0b" // so that the common case allocates nothing
-	return places(each[p:p+1]) + outer
+// places lists the syntaxes around a value, innermost first, a byte for each.
+// It is a string so that references can share it.
+type places string
+
+// inside returns the places of a value that stands in p, which stands in outer.
+func (p place) inside(outer places) places {
+	// Go allocates nothing for a string of one byte.
+	single := places([]byte{byte(p)})
+	if outer == "" {
+		return single
+	}
+	return single + outer
 }
 
-// escaper holds the replacement for each byte that needs one.
-type escaper struct {
-	special [256]bool
-	with    [128]string
-}
+func (ps places) startWith(p place) bool { return ps != "" && place(ps[0]) == p }
 
-func newEscaper(format, chars string, pairs ...string) *escaper {
-	e := &escaper{}
-	for i := range len(chars) {
-		e.special[chars[i]], e.with[chars[i]] = true, fmt.Sprintf(format, chars[i])
-	}
-	for i := 0; i < len(pairs); i += 2 {
-		e.special[pairs[i][0]], e.with[pairs[i][0]] = true, pairs[i+1]
-	}
-	return e
-}
-
-func (e *escaper) index(s string) int {
-	for i := range len(s) {
-		if e.special[s[i]] {
-			return i
-		}
-	}
-	return -1
-}
-
-func (e *escaper) escape(s string) string {
-	i := e.index(s)
-	if i < 0 {
-		return s
-	}
-	var out strings.Builder
-	out.Grow(len(s) + 16)
-	for ; i >= 0; i = e.index(s) {
-		out.WriteString(s[:i])
-		out.WriteString(e.with[s[i]])
-		s = s[i+1:]
-	}
-	out.WriteString(s)
-	return out.String()
-}
-
-const percent, numeric = "%%%02X", "&#%d;"
-
-var (
-	// No URL can hold a control character: browsers drop or percent-encode them.
-	controls = newEscaper(percent, "\x00\x01\x02\x03\x04\x05\x06\a\b\t\n\v\f\r\x0e\x0f"+
-		"\x10\x11\x12\x13\x14\x15\x16\x17\x18\x19\x1a\x1b\x1c\x1d\x1e\x1f\x7f")
-
-	escapers = [...]*escaper{
-		inBareCSSURL:      newEscaper(percent, `<>`, `\`, `\\`),
-		inDoubleCSSString: newEscaper(percent, `<>"`, `\`, `\\`),
-		inSingleCSSString: newEscaper(percent, `<>'`, `\`, `\\`),
-		inDoubleAttribute: newEscaper(numeric, "", "&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;"),
-		inSingleAttribute: newEscaper(numeric, "'", "&", "&amp;", "<", "&lt;", ">", "&gt;"),
-		inBareAttribute:   newEscaper(numeric, " '`", "&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;"),
-		inMarkupText:      newEscaper(numeric, "", "&", "&amp;", "<", "&lt;", ">", "&gt;"),
-		inSpaceList:       newEscaper(percent, " "),
-		inCommaList:       newEscaper(percent, " ,"),
-		inSrcset:          newEscaper(percent, " "),
-		inRefresh:         newEscaper(percent, `'"`),
-		asWholeBareValue:  newEscaper(percent, ""),
-	}
-)
-
+// escape writes url for each of the places in turn.
 func (ps places) escape(url string) string {
-	url = controls.escape(url)
+	url = uri.Escape(url, controls)
 	for i := range len(ps) {
-		switch p := place(ps[i]); {
-		case p == inBareCSSURL && strings.ContainsAny(url, ` "'()`):
-			if strings.HasPrefix(string(ps[i+1:]), string(inSingleAttribute.then(""))) {
-				url = `"` + escapers[inDoubleCSSString].escape(url) + `"`
-			} else {
-				url = "'" + escapers[inSingleCSSString].escape(url) + "'"
-			}
-		case p == inSrcset:
-			url = escapeEndCommas(escapers[p].escape(url))
-		case p == asWholeBareValue && url == "":
-			url = `""`
-		default:
-			url = escapers[p].escape(url)
-		}
+		url = place(ps[i]).escape(url, ps[i+1:])
 	}
 	return url
+}
+
+func (p place) escape(url string, outer places) string {
+	switch {
+	case p == inBareCSSURL && strings.ContainsAny(url, ` "'()`):
+		return quoteForCSS(url, outer)
+	case p == inSrcset:
+		return escapeEndCommas(p.escapeCharacters(url))
+	case p == asWholeBareValue && url == "":
+		return `""`
+	}
+	return p.escapeCharacters(url)
+}
+
+// quoteForCSS picks the quote that an enclosing attribute does not use.
+func quoteForCSS(url string, outer places) string {
+	if outer.startWith(inSingleAttribute) {
+		return `"` + inDoubleCSSString.escapeCharacters(url) + `"`
+	}
+	return "'" + inSingleCSSString.escapeCharacters(url) + "'"
 }
 
 // escapeEndCommas protects the commas that srcset would take for separators.
@@ -126,6 +79,55 @@ func escapeEndCommas(url string) string {
 	}
 	if rest, ok := strings.CutSuffix(url, ","); ok {
 		url = rest + "%2C"
+	}
+	return url
+}
+
+// No URL can hold a control character: browsers drop or percent-encode them.
+var controls = uri.NewMode(func(c byte) bool { return c < ' ' || c == 0x7f })
+
+// escaping is what a place does with the characters that mean something in it.
+type escaping struct {
+	percentEncoded *uri.Mode // where the syntax has no escape for them, or none that is safe in a style element
+	replaced       *strings.Replacer
+}
+
+// newEscaping takes the bytes to percent-encode, and pairs of a byte and its replacement.
+func newEscaping(percentEncoded string, pairs ...string) escaping {
+	var e escaping
+	if percentEncoded != "" {
+		e.percentEncoded = uri.Only(percentEncoded)
+	}
+	if len(pairs) > 0 {
+		e.replaced = strings.NewReplacer(pairs...)
+	}
+	return e
+}
+
+var escapings = sync.OnceValue(func() []escaping {
+	return []escaping{
+		inBareCSSURL:      newEscaping(`<>`, `\`, `\\`),
+		inDoubleCSSString: newEscaping(`<>"`, `\`, `\\`),
+		inSingleCSSString: newEscaping(`<>'`, `\`, `\\`),
+		inDoubleAttribute: newEscaping("", "&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;"),
+		inSingleAttribute: newEscaping("", "&", "&amp;", "<", "&lt;", ">", "&gt;", "'", "&#39;"),
+		inBareAttribute:   newEscaping("", "&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;", "'", "&#39;", "`", "&#96;", " ", "&#32;"),
+		inMarkupText:      newEscaping("", "&", "&amp;", "<", "&lt;", ">", "&gt;"),
+		inSpaceList:       newEscaping(" "),
+		inCommaList:       newEscaping(" ,"),
+		inSrcset:          newEscaping(" "),
+		inRefresh:         newEscaping(`'"`),
+		asWholeBareValue:  {},
+	}
+})
+
+func (p place) escapeCharacters(url string) string {
+	e := &escapings()[p]
+	if e.percentEncoded != nil {
+		url = uri.Escape(url, e.percentEncoded)
+	}
+	if e.replaced != nil {
+		url = e.replaced.Replace(url)
 	}
 	return url
 }

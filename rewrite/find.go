@@ -85,8 +85,8 @@ func (r *Ref) spellInText(url string) string {
 func urlSpans(text []byte) iter.Seq[Span] {
 	return func(yield func(Span) bool) {
 		// Each opening holds a colon or a dot, and the search for a byte is vectorised.
-		colon := indexFrom(text, 0, ':')
-		dot := indexFrom(text, 0, '.')
+		colon := markup.IndexFrom(text, 0, ':')
+		dot := markup.IndexFrom(text, 0, '.')
 		for from := 0; min(colon, dot) < len(text); {
 			mark := min(colon, dot)
 			span, found := urlAround(text, mark, from)
@@ -99,22 +99,13 @@ func urlSpans(text []byte) iter.Seq[Span] {
 				from = span.End
 			}
 			if colon < next {
-				colon = indexFrom(text, next, ':')
+				colon = markup.IndexFrom(text, next, ':')
 			}
 			if dot < next {
-				dot = indexFrom(text, next, '.')
+				dot = markup.IndexFrom(text, next, '.')
 			}
 		}
 	}
-}
-
-// indexFrom returns the offset of the next c, or the length of text.
-func indexFrom(text []byte, from int, c byte) int {
-	i := bytes.IndexByte(text[from:], c)
-	if i < 0 {
-		return len(text)
-	}
-	return from + i
 }
 
 var schemeOpenings = []string{"https://", "http://", "mailto:", "ftp://"}
@@ -154,7 +145,7 @@ func continuesWord(before []byte, opening string) bool {
 	if opening == bareHostPrefix && (last == '.' || last == '-') && len(before) > 1 {
 		last = before[len(before)-2]
 	}
-	return isAlphanumeric(rune(last))
+	return markup.IsAlphanumeric(last)
 }
 
 // startsAddress reports whether text can be the start of a host or a mail address.
@@ -238,6 +229,4 @@ func (u *urlReader) acceptsNonASCII(r rune) bool {
 	return !u.pastAmp && !isAlphanumeric(u.previous) && u.previous != '$'
 }
 
-func isAlphanumeric(r rune) bool {
-	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
-}
+func isAlphanumeric(r rune) bool { return r < utf8.RuneSelf && markup.IsAlphanumeric(byte(r)) }

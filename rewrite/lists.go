@@ -10,14 +10,16 @@ import (
 type item struct{ url, whole Span }
 
 // splitList returns the items of a list whose separator is white space or a comma.
-func splitList(value []byte, isSeparator func(byte) bool) (items []item) {
+func splitList(value []byte, isSeparator func(byte) bool) []item {
+	var items []item
 	for i := 0; i < len(value); i++ {
 		start := i
 		for i < len(value) && !isSeparator(value[i]) {
 			i++
 		}
 		if i > start {
-			items = append(items, item{Span{start, i}, Span{start, min(i+1, len(value))}})
+			afterSeparator := min(i+1, len(value))
+			items = append(items, item{url: between(start, i), whole: between(start, afterSeparator)})
 		}
 	}
 	return items
@@ -26,7 +28,8 @@ func splitList(value []byte, isSeparator func(byte) bool) (items []item) {
 func isComma(c byte) bool { return c == ',' }
 
 // splitSrcset follows "parse a srcset attribute" (HTML standard, 4.8.4.3.10).
-func splitSrcset(value []byte) (items []item) {
+func splitSrcset(value []byte) []item {
+	var items []item
 	for i := 0; i < len(value); {
 		if markup.IsSpace(value[i]) || value[i] == ',' {
 			i++
@@ -37,21 +40,27 @@ func splitSrcset(value []byte) (items []item) {
 			i++
 		}
 		end := start + len(bytes.TrimRight(value[start:i], ","))
-		if end == i {
+		if end == i { // No comma has ended the item.
 			i = skipDescriptors(value, i)
 		}
-		items = append(items, item{Span{start, end}, Span{start, i}})
+		items = append(items, item{url: between(start, end), whole: between(start, i)})
 	}
 	return items
 }
 
+// skipDescriptors returns the offset after the comma that ends an item of a srcset.
 func skipDescriptors(value []byte, i int) int {
-	for inParentheses := false; i < len(value); i++ {
-		switch c := value[i]; {
-		case c == '(' || c == ')':
-			inParentheses = c == '('
-		case c == ',' && !inParentheses:
-			return i + 1
+	inParentheses := false
+	for ; i < len(value); i++ {
+		switch value[i] {
+		case '(':
+			inParentheses = true
+		case ')':
+			inParentheses = false
+		case ',':
+			if !inParentheses {
+				return i + 1
+			}
 		}
 	}
 	return i
@@ -59,25 +68,33 @@ func skipDescriptors(value []byte, i int) int {
 
 // splitRefresh follows the "shared declarative refresh steps" (HTML standard, 4.2.5.3).
 func splitRefresh(value []byte) []item {
-	delay := markup.SkipSpace(value, 0)
-	i := len(value) - len(bytes.TrimLeft(value[delay:], "0123456789."))
-	if i == delay || i == len(value) || value[i] != ';' && value[i] != ',' && !markup.IsSpace(value[i]) {
+	start, ok := skipDelay(value)
+	if !ok {
 		return nil
 	}
-	if i = markup.SkipSpace(value, i); i < len(value) && (value[i] == ';' || value[i] == ',') {
-		i = markup.SkipSpace(value, i+1)
-	}
-	if markup.HasPrefixFold(value[i:], "url") {
-		if sign := markup.SkipSpace(value, i+len("url")); sign < len(value) && value[sign] == '=' {
-			i = markup.SkipSpace(value, sign+1)
+	if markup.HasPrefixFold(value[start:], "url") {
+		sign := markup.SkipSpace(value, start+len("url"))
+		if sign < len(value) && value[sign] == '=' {
+			start = markup.SkipSpace(value, sign+1)
 		}
 	}
-	url := Span{i, len(value)}
-	if i < len(value) && (value[i] == '"' || value[i] == '\'') {
-		url.Start++
-		if n := bytes.IndexByte(value[url.Start:], value[i]); n >= 0 {
-			url.End = url.Start + n
-		}
+	url := between(start, len(value))
+	if start < len(value) && markup.IsQuote(value[start]) {
+		url = between(start+1, markup.IndexFrom(value, start+1, value[start]))
 	}
-	return []item{{url, Span{0, len(value)}}}
+	return []item{{url: url, whole: between(0, len(value))}}
+}
+
+// skipDelay returns the offset after a refresh's number and the separator that must follow it.
+func skipDelay(value []byte) (int, bool) {
+	start := markup.SkipSpace(value, 0)
+	end := len(value) - len(bytes.TrimLeft(value[start:], "0123456789."))
+	if end == start {
+		return 0, false
+	}
+	next := markup.SkipSpace(value, end)
+	if next < len(value) && (value[next] == ';' || value[next] == ',') {
+		next = markup.SkipSpace(value, next+1)
+	}
+	return next, next > end
 }

@@ -12,101 +12,133 @@ type page struct {
 	*scan
 	layer *layer
 	xml   bool
-	depth int
+	depth int // of srcdoc within srcdoc
 
-	outer       base  // what holds before <base>
-	own         *base // what holds after it, once looked for
-	passedBase  bool
-	objectBase  base  // of the <object> or <applet> being read
-	commentFrom *page // set inside a conditional comment, where only VML counts
+	outerBase    base // what holds before <base>
+	ownBase      base // what holds after it
+	knowsOwnBase bool
+	passedBase   bool
+	objectBase   base // of the <object> or <applet> being read
+
+	commentOf *page // the page that holds this one as a conditional comment
 }
 
 func (p *page) read(visit func(*Token)) {
 	scanner := markup.NewScanner(p.layer.text, p.xml)
 	defer scanner.Release()
 	tok := &scanner.Token
-	visited := Token{Token: tok}
+	visited := Token{Token: tok, Document: p.document}
 	for p.err == nil && scanner.Next() {
-		first := len(p.refs)
-		switch {
-		case tok.Dropped:
-		case p.commentFrom != nil:
-			if tok.Kind == markup.StartTag && isVML(tok) {
-				p.tag(tok)
-			}
-		case tok.Kind == markup.StartTag:
-			p.tag(tok)
-		case tok.Kind == markup.Text && tok.Name == "style" && tok.Namespace <= markup.SVG:
-			p.styleText(tok)
-		case tok.Kind == markup.Comment && !p.xml:
-			p.conditionalComment(tok)
-		case tok.Kind == markup.Instruction && tok.Name == "xml-stylesheet":
-			if href := tok.Attr("href"); href != nil {
-				p.attribute(tok, href, &attributeRule{attribute: "href", role: Load, use: AsStyleSheet})
-			}
+		firstRef := len(p.refs)
+		if !tok.Dropped {
+			p.readToken(tok)
 		}
 		if visit != nil && p.err == nil {
-			visited.Refs, visited.Base, visited.Document = p.refs[first:], p.currentBase().url, p.document
+			visited.Refs = p.refs[firstRef:]
+			visited.Base = p.currentBase().url
 			visit(&visited)
 		}
 	}
 }
 
-func (p *page) tag(tok *markup.Token) {
+func (p *page) readToken(tok *markup.Token) {
+	switch {
+	case p.commentOf != nil:
+		if tok.Kind == markup.StartTag && isVML(tok) {
+			p.readTag(tok)
+		}
+	case tok.Kind == markup.StartTag:
+		p.readTag(tok)
+	case tok.Kind == markup.Text && isStyle(tok):
+		p.readStyle(tok)
+	case tok.Kind == markup.Comment && !p.xml:
+		p.readConditionalComment(tok)
+	case tok.Kind == markup.Instruction && tok.Name == "xml-stylesheet":
+		href := tok.Attr("href")
+		if href != nil {
+			p.readAttribute(tok, href, &attributeRule{attribute: "href", role: Load, use: AsStyleSheet})
+		}
+	}
+}
+
+func isStyle(tok *markup.Token) bool {
+	return tok.Name == "style" && (tok.Namespace == markup.HTML || tok.Namespace == markup.SVG)
+}
+
+func (p *page) readTag(tok *markup.Token) {
 	attrs := tok.Attrs()
 	if len(attrs) == 0 {
 		return
 	}
 	if isObject(tok) {
-		p.objectBase = p.codebase(tok)
+		p.objectBase = p.baseFrom(tok.Value("codebase"), Codebase, p.currentBase())
 	}
 	rules := rulesFor(tok)
-	var used uint64 // by rule: a repeated attribute is ignored
+	var applied uint64 // a bit for each rule, since a browser ignores a repeated attribute
 	for i := range attrs {
-		for n, rule := range rules {
-			if !tok.NameIs(&attrs[i], rule.attribute) {
-				continue
-			}
-			if used&(1<<n) == 0 {
-				used |= 1 << n
-				p.attribute(tok, &attrs[i], rule)
-			}
-			break
+		n := ruleIndex(rules, tok, &attrs[i])
+		if n >= 0 && applied&(1<<n) == 0 {
+			applied |= 1 << n
+			p.readAttribute(tok, &attrs[i], rules[n])
 		}
 	}
+}
+
+// ruleIndex returns the index of the first rule for an attribute, or -1.
+func ruleIndex(rules []*attributeRule, tok *markup.Token, a *markup.Attr) int {
+	for i, rule := range rules {
+		if tok.NameIs(a, rule.attribute) {
+			return i
+		}
+	}
+	return -1
+}
+
+// valueOf returns the layer for an attribute's value.
+func (p *page) valueOf(a *markup.Attr) layer {
+	return p.layer.decoded(between(a.ValueStart, a.ValueEnd), attributePlaces(a, p.layer.places))
 }
 
 func attributePlaces(a *markup.Attr, outer places) places {
 	switch a.Quote {
 	case '"':
-		return inDoubleAttribute.then(outer)
+		return inDoubleAttribute.inside(outer)
 	case '\'':
-		return inSingleAttribute.then(outer)
+		return inSingleAttribute.inside(outer)
 	}
-	return inBareAttribute.then(asWholeBareValue.then(outer))
+	return inBareAttribute.inside(asWholeBareValue.inside(outer))
 }
 
-func (p *page) attribute(tok *markup.Token, a *markup.Attr, rule *attributeRule) {
-	span := Span{a.ValueStart, a.ValueEnd}
-	switch raw := p.layer.text[span.Start:span.End]; {
-	case rule.shape == declarations && bytes.IndexByte(raw, '(') < 0 && bytes.IndexByte(raw, '&') < 0:
-		return
-	case rule.shape == refresh && !markup.EqualFold(tok.Value("http-equiv"), "refresh"):
-		return
-	case rule.use == AsBase && tok.Name == "base" && (p.passedBase || !isBaseElement(tok)):
+// mayHoldRefs rules out the attributes whose rule does not apply after all.
+func (p *page) mayHoldRefs(tok *markup.Token, a *markup.Attr, rule *attributeRule) bool {
+	switch {
+	case rule.shape == declarations: // A URL needs a bracket, which may be written as a character reference.
+		raw := p.layer.text[a.ValueStart:a.ValueEnd]
+		return bytes.IndexByte(raw, '(') >= 0 || bytes.IndexByte(raw, '&') >= 0
+	case rule.shape == refresh:
+		return markup.EqualFold(tok.Value("http-equiv"), "refresh")
+	case rule.use == AsBase && tok.Name == "base":
+		return !p.passedBase && isBaseElement(tok)
+	}
+	return true
+}
+
+func (p *page) readAttribute(tok *markup.Token, a *markup.Attr, rule *attributeRule) {
+	if !p.mayHoldRefs(tok, a, rule) {
 		return
 	}
-	value := p.layer.decoded(span, attributePlaces(a, p.layer.places))
+	value := p.valueOf(a)
 	ref := Ref{Element: tok.Name, Attribute: rule.attribute, Role: rule.role, Use: rule.use, places: value.places}
 	switch rule.shape {
 	case oneURL:
 		if tok.Name == "link" && rule.attribute == "href" && tok.Namespace == markup.HTML {
 			ref.Role, ref.Use = linkPurpose(tok)
 		}
-		ref.Whole = p.layer.inDocument(Span{a.Start, a.End})
-		p.addURL(tok, &value, Span{0, len(value.text)}, &ref)
+		ref.Whole = p.layer.inDocument(between(a.Start, a.End))
+		p.addURL(tok, &value, value.all(), &ref)
 		if rule.use == AsBase && tok.Name == "base" {
-			p.own, p.passedBase = p.elementBase(tok), true
+			p.useBaseElement(tok)
+			p.passedBase = true
 		}
 	case spaceList:
 		p.addItems(tok, &value, &ref, inSpaceList, splitList(value.text, markup.IsSpace))
@@ -117,14 +149,14 @@ func (p *page) attribute(tok *markup.Token, a *markup.Attr, rule *attributeRule)
 	case refresh:
 		p.addItems(tok, &value, &ref, inRefresh, splitRefresh(value.text))
 	case declarations:
-		p.css(&value, ref, p.currentBase())
+		p.readCSS(&value, ref, p.currentBase())
 	case nestedHTML:
-		p.srcdoc(value)
+		p.readSrcdoc(value)
 	}
 }
 
 func (p *page) addItems(tok *markup.Token, value *layer, ref *Ref, list place, items []item) {
-	ref.places = list.then(value.places)
+	ref.places = list.inside(value.places)
 	for _, item := range items {
 		ref.Whole = value.inDocument(item.whole)
 		p.addURL(tok, value, item.url, ref)
@@ -133,37 +165,41 @@ func (p *page) addItems(tok *markup.Token, value *layer, ref *Ref, list place, i
 
 func (p *page) addURL(tok *markup.Token, value *layer, span Span, ref *Ref) {
 	span = trimURL(value.text, span)
-	ref.Value, ref.Span = cleanURL(value.text[span.Start:span.End]), value.inDocument(span)
+	ref.Value = cleanURL(value.text[span.Start:span.End])
+	ref.Span = value.inDocument(span)
 	p.add(ref, p.baseFor(tok, ref))
 }
 
-func (p *page) srcdoc(value layer) {
+func (p *page) readSrcdoc(value layer) {
 	if p.depth >= p.MaxNesting {
 		p.err = ErrNesting
 		return
 	}
-	nested := page{scan: p.scan, layer: &value, depth: p.depth + 1, outer: p.currentBase()}
+	nested := page{scan: p.scan, layer: &value, depth: p.depth + 1, outerBase: p.currentBase()}
 	nested.read(nil)
 }
 
-func (p *page) styleText(tok *markup.Token) {
-	start, end := tok.Content()
-	sheet := p.layer.inner(Span{start, end})
+func (p *page) readStyle(tok *markup.Token) {
+	content := between(tok.Content())
+	sheet := p.layer.inner(content)
 	if !tok.Literal {
-		sheet = p.layer.decoded(Span{start, end}, inMarkupText.then(p.layer.places))
+		sheet = p.layer.decoded(content, inMarkupText.inside(p.layer.places))
 	}
-	p.css(&sheet, Ref{Element: "style"}, p.currentBase())
+	p.readCSS(&sheet, Ref{Element: "style"}, p.currentBase())
 }
 
-// conditionalComment reads <!--[if ...]> ... <![endif]--> as Word and Outlook do.
-func (p *page) conditionalComment(tok *markup.Token) {
+// readConditionalComment reads the VML in <!--[if ...]> ... <![endif]-->, as Word and Outlook do.
+func (p *page) readConditionalComment(tok *markup.Token) {
 	raw := tok.Raw()
-	if !markup.HasPrefixFold(raw, "<!--[if") || !bytes.Contains(raw, []byte("<v:")) && !bytes.Contains(raw, []byte("<V:")) {
+	if !markup.HasPrefixFold(raw, "<!--[if") {
 		return
 	}
-	// Without the closing marker, no new value can take it away.
+	if !bytes.Contains(raw, []byte("<v:")) && !bytes.Contains(raw, []byte("<V:")) {
+		return
+	}
+	// The closing "-->" is left out, so that no value can reach into it and lose it when replaced.
 	end := tok.Start + len(bytes.TrimRight(raw, "-!>"))
-	inside := p.layer.inner(Span{tok.Start + len("<!--"), end})
-	nested := page{scan: p.scan, layer: &inside, outer: p.currentBase(), commentFrom: p}
+	inside := p.layer.inner(between(tok.Start+len("<!--"), end))
+	nested := page{scan: p.scan, layer: &inside, outerBase: p.currentBase(), commentOf: p}
 	nested.read(nil)
 }

@@ -1,6 +1,9 @@
 package rewrite
 
-import "github.com/relink/relink/internal/uri"
+import (
+	"github.com/relink/relink/internal/uri"
+	"github.com/relink/relink/rewrite/internal/markup"
+)
 
 // Role says what a reference does for its document.
 type Role uint8
@@ -87,13 +90,16 @@ func (r *Ref) Escape(url string) string {
 	if r.inText {
 		return r.places.escape(r.spellInText(url))
 	}
-	// Only a character reference that lacks its semicolon puts a letter or digit before a value.
-	if r.document != nil && r.Span.Start > 0 {
-		if c := r.document.Text[r.Span.Start-1]; 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' {
-			return ";" + r.places.escape(url)
-		}
+	if r.followsOpenReference() {
+		return ";" + r.places.escape(url)
 	}
 	return r.places.escape(url)
+}
+
+// followsOpenReference reports whether a character reference that lacks its semicolon
+// stands right before the value. Nothing else puts a letter or a digit there.
+func (r *Ref) followsOpenReference() bool {
+	return r.document != nil && r.Span.Start > 0 && markup.IsAlphanumeric(r.document.Text[r.Span.Start-1])
 }
 
 // Edit returns the edit that puts url in the reference's place.

@@ -32,8 +32,10 @@ func rewrite(w io.Writer, src []byte, syntax Syntax, base string, f Func) error 
 func (d *Document) Rewrite(f Func) []byte {
 	edits := make([]Edit, 0, len(d.Refs))
 	for i := range d.Refs {
-		if url, ok := f(d.Refs[i]); ok && url != d.Refs[i].Value {
-			edits = append(edits, d.Refs[i].Edit(url))
+		ref := &d.Refs[i]
+		url, ok := f(*ref)
+		if ok && url != ref.Value {
+			edits = append(edits, ref.Edit(url))
 		}
 	}
 	return Splice(d.source.bytes, d.SourceEdits(edits))

@@ -10,7 +10,6 @@ import (
 
 	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/rewrite/internal/css"
-	"github.com/relink/relink/rewrite/internal/markup"
 )
 
 // Syntax is the language of a document.
@@ -77,26 +76,23 @@ func Scan(src []byte, syntax Syntax, opts *Options) (*Document, error) {
 	}
 	s.MaxNesting = cmp.Or(s.MaxNesting, DefaultMaxNesting)
 	s.MaxOutput = cmp.Or(s.MaxOutput, DefaultMaxOutput(len(src)))
-	doc := decode(src, syntax, &s.Options)
-	s.document = doc
-	scratch := refBuffers.Get().(*[]Ref)
-	s.refs = *scratch
-	top := &layer{text: doc.Text}
-	if given := (base{url: s.Base}); syntax == SyntaxCSS {
-		s.css(top, Ref{}, given)
-	} else {
-		page := page{scan: &s, layer: top, outer: given, xml: syntax == SyntaxXML}
-		page.read(s.Visit)
-	}
+	s.document = decode(src, syntax, &s.Options)
+
+	buffer := refBuffers.Get().(*[]Ref)
+	s.refs = *buffer
+	s.read(syntax)
 	if s.err != nil {
 		return nil, s.err
 	}
-	if doc.Refs = s.refs; cap(s.refs) <= maxPooledRefs {
-		doc.Refs, *scratch = slices.Clone(s.refs), s.refs[:0]
-		clear(s.refs)
-		refBuffers.Put(scratch)
+	if cap(s.refs) > maxPooledRefs {
+		s.document.Refs = s.refs
+		return s.document, nil
 	}
-	return doc, nil
+	s.document.Refs = slices.Clone(s.refs)
+	clear(s.refs)
+	*buffer = s.refs[:0]
+	refBuffers.Put(buffer)
+	return s.document, nil
 }
 
 // refBuffers spares most scans the growing of their list.
@@ -109,47 +105,26 @@ type scan struct {
 	Options
 	document *Document
 	refs     []Ref
-	urlBytes int64
+	urlBytes int64 // what bases have added to the references so far
 	err      error
 }
 
-type base struct {
-	url  string
-	kind BaseKind
-}
-
-// layer is text that was decoded out of other text, such as an attribute's value.
-type layer struct {
-	text    []byte
-	outer   *layer
-	start   int // in the outer layer
-	offsets markup.Offsets
-	places  places
-}
-
-// inner returns the layer for a span that holds no character references.
-func (l *layer) inner(span Span) layer {
-	return layer{text: l.text[span.Start:span.End], outer: l, start: span.Start, places: l.places}
-}
-
-// decoded returns the layer for a span with its character references decoded.
-func (l *layer) decoded(span Span, places places) layer {
-	inner := l.inner(span)
-	inner.text, inner.places = markup.Unescape(inner.text, &inner.offsets), places
-	return inner
-}
-
-// inDocument maps a span of the layer to the document's text.
-func (l *layer) inDocument(span Span) Span {
-	for ; l.outer != nil; l = l.outer {
-		span = Span{l.start + l.offsets.Raw(span.Start), l.start + l.offsets.Raw(span.End)}
+func (s *scan) read(syntax Syntax) {
+	top := &layer{text: s.document.Text}
+	given := base{url: s.Base}
+	if syntax == SyntaxCSS {
+		s.readCSS(top, Ref{}, given)
+		return
 	}
-	return span
+	page := page{scan: s, layer: top, outerBase: given, xml: syntax == SyntaxXML}
+	page.read(s.Visit)
 }
 
+// resolve keeps count, because a long base under many short references multiplies the input.
 func (s *scan) resolve(base, value string) string {
 	if uri.SchemeLength(value) == 0 {
-		if s.urlBytes += int64(len(base)); s.urlBytes > s.MaxOutput {
+		s.urlBytes += int64(len(base))
+		if s.urlBytes > s.MaxOutput {
 			s.err = ErrOutputSize
 			return value
 		}
@@ -171,34 +146,48 @@ func (o *Options) resolve(base, value string) string {
 	return Resolve(base, value)
 }
 
-// add records a reference whose Value is set, unless that is empty.
+// add resolves and records a reference whose Value is set, unless that is empty.
 func (s *scan) add(ref *Ref, b base) {
-	if ref.Value != "" {
-		ref.URL, ref.Base, ref.BaseKind = s.resolve(b.url, ref.Value), b.url, b.kind
-		ref.document = s.document
-		if len(s.refs) == cap(s.refs) { // Past a few hundred, append would grow it by only a quarter.
-			s.refs = slices.Grow(s.refs, len(s.refs))
-		}
-		s.refs = append(s.refs, *ref)
+	if ref.Value == "" {
+		return
 	}
+	ref.URL = s.resolve(b.url, ref.Value)
+	ref.Base = b.url
+	ref.BaseKind = b.kind
+	s.record(ref)
+}
+
+func (s *scan) record(ref *Ref) {
+	ref.document = s.document
+	if len(s.refs) == cap(s.refs) { // Past a few hundred, append would grow it by only a quarter.
+		s.refs = slices.Grow(s.refs, len(s.refs))
+	}
+	s.refs = append(s.refs, *ref)
 }
 
 var cssUses = [...]Use{css.Image: AsImage, css.Import: AsStyleSheet, css.Font: AsFont}
 
-func (s *scan) css(l *layer, ref Ref, b base) {
+// readCSS adds the references of a sheet or a list of declarations. Ref says where that stands.
+func (s *scan) readCSS(l *layer, ref Ref, b base) {
+	ref.Role = Load
 	for _, url := range css.URLs(l.text) {
-		quoting := inBareCSSURL
-		switch url.Quote {
-		case '"':
-			quoting = inDoubleCSSString
-		case '\'':
-			quoting = inSingleCSSString
-		}
-		ref.Role, ref.Use, ref.places = Load, cssUses[url.Purpose], quoting.then(l.places)
+		ref.Use = cssUses[url.Purpose]
 		ref.Value = cleanURL(css.Unescape(l.text[url.Start:url.End]))
-		ref.Span, ref.Whole = l.inDocument(Span{url.Start, url.End}), l.inDocument(Span{url.Outer[0], url.Outer[1]})
+		ref.Span = l.inDocument(between(url.Start, url.End))
+		ref.Whole = l.inDocument(between(url.WholeStart, url.WholeEnd))
+		ref.places = cssPlace(url.Quote).inside(l.places)
 		s.add(&ref, b)
 	}
+}
+
+func cssPlace(quote byte) place {
+	switch quote {
+	case '"':
+		return inDoubleCSSString
+	case '\'':
+		return inSingleCSSString
+	}
+	return inBareCSSURL
 }
 
 // trimURL narrows a span as the URL standard does, by controls and spaces.
@@ -214,8 +203,9 @@ func trimURL(text []byte, span Span) Span {
 
 var lineBreaksAndTabs = strings.NewReplacer("\t", "", "\n", "", "\r", "")
 
+// cleanURL returns a value as a browser reads it: trimmed, and without line breaks and tabs.
 func cleanURL(text []byte) string {
-	span := trimURL(text, Span{0, len(text)})
+	span := trimURL(text, between(0, len(text)))
 	text = text[span.Start:span.End]
 	if bytes.IndexByte(text, '\n') < 0 && bytes.IndexByte(text, '\t') < 0 && bytes.IndexByte(text, '\r') < 0 {
 		return string(text)

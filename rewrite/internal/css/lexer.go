@@ -4,9 +4,7 @@ package css
 import (
 	"bytes"
 	"slices"
-	"strconv"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/tdewolff/parse/v2"
 	lex "github.com/tdewolff/parse/v2/css"
@@ -22,10 +20,10 @@ type Token struct {
 
 // Lexer reads tokens from any offset of a sheet.
 type Lexer struct {
-	text  []byte
-	copy  []byte // with room for the NUL that the library puts at the end
-	input *parse.Input
-	lexer *lex.Lexer
+	text   []byte
+	buffer []byte // a copy of text, with room for the NUL that the library puts at the end
+	input  *parse.Input
+	lexer  *lex.Lexer
 }
 
 var lexers = sync.Pool{New: func() any { return new(Lexer) }}
@@ -33,9 +31,11 @@ var lexers = sync.Pool{New: func() any { return new(Lexer) }}
 // NewLexer returns a lexer at the start of text.
 func NewLexer(text []byte) *Lexer {
 	l := lexers.Get().(*Lexer)
-	l.text, l.copy = text, append(slices.Grow(l.copy[:0], len(text)+1), text...)
-	maskEscapedLeadBytes(l.copy)
-	l.input = parse.NewInputBytes(l.copy)
+	l.text = text
+	l.buffer = slices.Grow(l.buffer[:0], len(text)+1)
+	l.buffer = append(l.buffer, text...)
+	maskEscapedLeadBytes(l.buffer)
+	l.input = parse.NewInputBytes(l.buffer)
 	l.lexer = lex.NewLexer(l.input)
 	return l
 }
@@ -43,9 +43,10 @@ func NewLexer(text []byte) *Lexer {
 // maskEscapedLeadBytes keeps the library from taking a quote or a bracket for
 // part of an escaped character whose UTF-8 is cut short.
 func maskEscapedLeadBytes(text []byte) {
-	for i := bytes.IndexByte(text, '\\'); i >= 0 && i+1 < len(text); i = bytes.IndexByte(text, '\\') {
-		if text = text[i+1:]; text[0] >= 0xc0 {
-			text[0] = 0x80
+	const firstLeadByte, continuationByte = 0xc0, 0x80
+	for i := markup.IndexFrom(text, 0, '\\'); i+1 < len(text); i = markup.IndexFrom(text, i+1, '\\') {
+		if text[i+1] >= firstLeadByte {
+			text[i+1] = continuationByte
 		}
 	}
 }
@@ -74,13 +75,15 @@ func (l *Lexer) Next() Token {
 }
 
 // escapedURL reads a URL whose name holds an escape, as in u\72l(, which the library takes for a function.
+// It lexes ever more of what follows behind a plain "url(", until the token ends.
 func (l *Lexer) escapedURL(name Token) Token {
 	for size := 64; ; size *= 2 {
 		rest := l.text[name.End:min(name.End+size, len(l.text))]
 		lexer := NewLexer(append([]byte("url("), rest...))
 		plain := lexer.Next()
 		lexer.Release()
-		if length := plain.End - len("url("); length < len(rest) || name.End+len(rest) == len(l.text) {
+		length := plain.End - len("url(")
+		if length < len(rest) || name.End+len(rest) == len(l.text) {
 			l.Seek(name.End + length)
 			return Token{plain.Type, name.Start, name.End + length}
 		}
@@ -113,68 +116,33 @@ func (l *Lexer) Content(tok Token) (start, end int, quote byte) {
 	if tok.Type == lex.URLToken {
 		start = markup.SkipSpace(text, start+bytes.IndexByte(text[start:], '(')+1)
 	}
-	if start < len(text) && (text[start] == '"' || text[start] == '\'') {
+	if start < len(text) && markup.IsQuote(text[start]) {
 		quote = text[start]
 		start++
-		if n := bytes.IndexByte(text[start:], quote); n >= 0 && bytes.IndexByte(text[start:start+n], '\\') < 0 {
-			return start, start + n, quote
+	}
+	return start, valueEnd(text, start, quote), quote
+}
+
+// valueEnd finds the closing quote or, without one, the end of a bare URL.
+func valueEnd(text []byte, start int, quote byte) int {
+	if quote != 0 {
+		end := markup.IndexFrom(text, start, quote)
+		if bytes.IndexByte(text[start:end], '\\') < 0 {
+			return end
 		}
 	}
-	for end = start; end < len(text); {
-		switch c := text[end]; {
+	end := start
+	for end < len(text) {
+		c := text[end]
+		switch {
 		case c == '\\':
-			_, size := escape(text[end:])
+			_, size := decodeEscape(text[end:])
 			end += size
 		case quote != 0 && c == quote, quote == 0 && (c == ')' || markup.IsSpace(c)):
-			return start, end, quote
+			return end
 		default:
 			end++
 		}
 	}
-	return start, end, quote
-}
-
-// Unescape decodes CSS escapes. It returns raw itself where there are none.
-func Unescape(raw []byte) []byte {
-	if bytes.IndexByte(raw, '\\') < 0 {
-		return raw
-	}
-	out := make([]byte, 0, len(raw))
-	for len(raw) > 0 {
-		text, size := raw[:1], 1
-		if raw[0] == '\\' {
-			text, size = escape(raw)
-		}
-		out, raw = append(out, text...), raw[size:]
-	}
-	return out
-}
-
-// escape decodes the escape that raw begins with (CSS Syntax 3, 4.3.7).
-func escape(raw []byte) (text []byte, size int) {
-	size = 1
-	for size < min(len(raw), 7) && bytes.IndexByte([]byte("0123456789abcdefABCDEF"), raw[size]) >= 0 {
-		size++
-	}
-	if size > 1 {
-		code, _ := strconv.ParseInt(string(raw[1:size]), 16, 32)
-		if code == 0 {
-			code = utf8.RuneError
-		}
-		return utf8.AppendRune(nil, rune(code)), size + spaceLength(raw[size:])
-	}
-	if len(raw) == 1 || raw[1] == '\n' || raw[1] == '\r' || raw[1] == '\f' {
-		return nil, 1 + spaceLength(raw[1:])
-	}
-	return raw[1:2], 2
-}
-
-func spaceLength(raw []byte) int {
-	switch {
-	case bytes.HasPrefix(raw, []byte("\r\n")):
-		return 2
-	case len(raw) > 0 && markup.IsSpace(raw[0]):
-		return 1
-	}
-	return 0
+	return end
 }

@@ -2,6 +2,7 @@ package css
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	lex "github.com/tdewolff/parse/v2/css"
 
@@ -23,8 +24,8 @@ type URL struct {
 	Start, End int  // the value, still escaped
 	Quote      byte // 0 in a bare url()
 	Purpose    Purpose
-	// Outer spans the whole @import rule, or else the url() or string.
-	Outer [2]int
+	// WholeStart and WholeEnd span the @import rule, or else the url() or string.
+	WholeStart, WholeEnd int
 }
 
 // finder skips to the few places that can hold or hide a URL, and lexes only those.
@@ -35,35 +36,38 @@ type finder struct {
 	found []URL
 }
 
-// worthALook holds the bytes that can begin a string, a comment, an escape or a rule, or end a function's name.
-const worthALook = `"'/\(@`
+// landmarks are the bytes that can begin a string, a comment, an escape or a rule, or end a function's name.
+const landmarks = `"'/\(@`
+
+// landmarkSearch holds the next offset of each landmark, since a search for one byte is vectorised.
+type landmarkSearch [len(landmarks)]int
+
+func newLandmarkSearch(text []byte) landmarkSearch {
+	var search landmarkSearch
+	for i := range search {
+		search[i] = markup.IndexFrom(text, 0, landmarks[i])
+	}
+	return search
+}
+
+// next returns the offset of the first landmark from an offset on, or the length of text.
+func (s *landmarkSearch) next(text []byte, from int) int {
+	nearest := len(text)
+	for i := range s {
+		if s[i] < from {
+			s[i] = markup.IndexFrom(text, from, landmarks[i])
+		}
+		nearest = min(nearest, s[i])
+	}
+	return nearest
+}
 
 // URLs returns the references in a sheet or a list of declarations, in order.
 func URLs(text []byte) []URL {
 	f := finder{text: text}
-	ahead := [len(worthALook)]int{-1, -1, -1, -1, -1, -1} // the next offset of each
-	for from := 0; from < len(text); {
-		nearest := len(text)
-		for i, at := range ahead {
-			if at < from {
-				at = len(text)
-				if n := bytes.IndexByte(text[from:], worthALook[i]); n >= 0 {
-					at = from + n
-				}
-				ahead[i] = at
-			}
-			nearest = min(nearest, at)
-		}
-		if end := plainStringEnd(text, nearest); end > 0 {
-			f.next = end
-		} else if start := f.tokenStart(nearest); start >= 0 {
-			if f.lexer == nil {
-				f.lexer = NewLexer(text)
-			}
-			f.lexer.Seek(start)
-			f.statement(f.read())
-		}
-		from = max(nearest+1, f.next)
+	search := newLandmarkSearch(text)
+	for i := search.next(text, 0); i < len(text); i = search.next(text, max(i+1, f.next)) {
+		f.readAround(i)
 	}
 	if f.lexer != nil {
 		f.lexer.Release()
@@ -71,9 +75,27 @@ func URLs(text []byte) []URL {
 	return f.found
 }
 
+// readAround reads the token that holds the landmark at offset i, and the rule or function that it opens.
+func (f *finder) readAround(i int) {
+	end := plainStringEnd(f.text, i)
+	if end > 0 {
+		f.next = end
+		return
+	}
+	start := f.tokenStart(i)
+	if start < 0 {
+		return
+	}
+	if f.lexer == nil {
+		f.lexer = NewLexer(f.text)
+	}
+	f.lexer.Seek(start)
+	f.statement(f.read())
+}
+
 // plainStringEnd returns the end of a string at offset i that holds no escape or line break, or 0.
 func plainStringEnd(text []byte, i int) int {
-	if i == len(text) || text[i] != '"' && text[i] != '\'' {
+	if !markup.IsQuote(text[i]) {
 		return 0
 	}
 	for end := i + 1; end < len(text) && text[end] >= ' ' && text[end] != '\\'; end++ {
@@ -86,36 +108,40 @@ func plainStringEnd(text []byte, i int) int {
 
 // tokenStart returns where the token around offset i begins, or -1 if it cannot matter.
 func (f *finder) tokenStart(i int) int {
-	if i == len(f.text) {
-		return -1
-	}
 	switch f.text[i] {
 	case '/':
 		if !bytes.HasPrefix(f.text[i:], []byte("/*")) {
 			return -1
 		}
 	case '(':
-		if i < 3 || !markup.EqualFold(f.text[i-3:i], "url") && !markup.EqualFold(f.text[i-3:i], "set") {
+		nameEnding := f.text[max(i-3, 0):i]
+		if !markup.EqualFold(nameEnding, "url") && !markup.EqualFold(nameEnding, "set") { // as in image-set
 			return -1
 		}
-		fallthrough
+		return f.wordStart(i)
 	case '\\':
-		for i > f.next && inWord(f.text[i-1]) {
-			i--
-		}
+		return f.wordStart(i)
 	}
 	return i
 }
 
-func inWord(c byte) bool {
-	return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '-' || c == '_' || c == '#' || c >= 0x80
+func (f *finder) wordStart(i int) int {
+	for i > f.next && isWordByte(f.text[i-1]) {
+		i--
+	}
+	return i
+}
+
+func isWordByte(c byte) bool {
+	return markup.IsAlphanumeric(c) || c == '-' || c == '_' || c == '#' || c >= utf8.RuneSelf
 }
 
 // read returns the next token that is not white space.
 func (f *finder) read() Token {
 	for {
 		tok := f.lexer.Next()
-		if f.next = tok.End; tok.Type != lex.WhitespaceToken {
+		f.next = tok.End
+		if tok.Type != lex.WhitespaceToken {
 			return tok
 		}
 	}
@@ -126,7 +152,8 @@ func (f *finder) statement(tok Token) {
 		f.value(tok, Image)
 		return
 	}
-	switch string(markup.AppendLower(make([]byte, 0, 16), f.lexer.Name(tok))) {
+	name := markup.AppendLower(make([]byte, 0, 16), f.lexer.Name(tok))
+	switch string(name) {
 	case "import":
 		f.importRule(tok)
 	case "font-face":
@@ -138,6 +165,7 @@ func (f *finder) statement(tok Token) {
 	}
 }
 
+// skipPrelude reads up to an at-rule's block or through its semicolon, and returns that offset.
 func (f *finder) skipPrelude(tok Token) (end int) {
 	for tok.Type != lex.SemicolonToken && tok.Type != lex.LeftBraceToken && tok.Type != lex.RightBraceToken && tok.Type != lex.ErrorToken {
 		tok = f.read()
@@ -153,9 +181,11 @@ func (f *finder) importRule(keyword Token) {
 	for tok.Type == lex.CommentToken {
 		tok = f.read()
 	}
-	if end := f.skipPrelude(tok); tok.Type == lex.StringToken || tok.Type == lex.URLToken {
-		f.add(tok, Import)
-		f.found[len(f.found)-1].Outer = [2]int{keyword.Start, end}
+	end := f.skipPrelude(tok)
+	if tok.Type == lex.StringToken || tok.Type == lex.URLToken {
+		url := f.add(tok, Import)
+		url.WholeStart = keyword.Start
+		url.WholeEnd = end
 	}
 }
 
@@ -163,11 +193,16 @@ func (f *finder) value(tok Token, purpose Purpose) {
 	if tok.Type == lex.URLToken {
 		f.add(tok, purpose)
 	}
-	if tok.Type != lex.FunctionToken || !f.lexer.Is(tok, "image-set") && !f.lexer.Is(tok, "-webkit-image-set") {
-		return
+	if tok.Type == lex.FunctionToken && (f.lexer.Is(tok, "image-set") || f.lexer.Is(tok, "-webkit-image-set")) {
+		f.imageSet()
 	}
+}
+
+// imageSet reads the arguments of image-set(), where a bare string is a URL too.
+func (f *finder) imageSet() {
 	for depth := 1; depth > 0; {
-		switch tok = f.read(); tok.Type {
+		tok := f.read()
+		switch tok.Type {
 		case lex.FunctionToken, lex.LeftParenthesisToken:
 			depth++
 		case lex.RightParenthesisToken:
@@ -185,7 +220,8 @@ func (f *finder) value(tok Token, purpose Purpose) {
 	}
 }
 
-func (f *finder) add(tok Token, purpose Purpose) {
+func (f *finder) add(tok Token, purpose Purpose) *URL {
 	start, end, quote := f.lexer.Content(tok)
-	f.found = append(f.found, URL{start, end, quote, purpose, [2]int{tok.Start, tok.End}})
+	f.found = append(f.found, URL{Start: start, End: end, Quote: quote, Purpose: purpose, WholeStart: tok.Start, WholeEnd: tok.End})
+	return &f.found[len(f.found)-1]
 }

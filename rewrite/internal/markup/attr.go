@@ -1,10 +1,8 @@
 package markup
 
-import "bytes"
-
 // Attr is an attribute with its offsets, which x/net/html does not give.
 type Attr struct {
-	Name                 []byte // as written, but for an XLink prefix
+	Name                 []byte // as written, except that in XML the XLink prefix is always "xlink"
 	Start, End           int    // the whole attribute
 	ValueStart, ValueEnd int    // the value inside its quotes
 	Quote                byte   // 0 where the value has none
@@ -27,7 +25,10 @@ func (t *Token) Attr(name string) *Attr {
 
 // NameIs reports whether one of the token's attributes has the given lower-case name.
 func (t *Token) NameIs(a *Attr, name string) bool {
-	return len(a.Name) == len(name) && (string(a.Name) == name || !t.xml && EqualFold(a.Name, name))
+	if len(a.Name) != len(name) {
+		return false
+	}
+	return string(a.Name) == name || !t.xml && EqualFold(a.Name, name)
 }
 
 // ValueOf returns the decoded value of one of the token's attributes.
@@ -35,39 +36,45 @@ func (t *Token) ValueOf(a *Attr) []byte { return Unescape(t.source[a.ValueStart:
 
 // Value returns the decoded value of the named attribute, or nil.
 func (t *Token) Value(name string) []byte {
-	if a := t.Attr(name); a != nil {
-		return t.ValueOf(a)
+	a := t.Attr(name)
+	if a == nil {
+		return nil
 	}
-	return nil
+	return t.ValueOf(a)
 }
 
 // SelfClosing reports whether a start tag ends in "/>".
 func (t *Token) SelfClosing() bool { return t.selfClosing }
 
+// The kinds of word in a tag that a byte can end.
 const (
 	endsTagName = 1 << iota
 	endsAttrName
 	endsBareValue
+
+	endsAnyWord = endsTagName | endsAttrName | endsBareValue
 )
 
 var tagDelimiters = [256]uint8{
-	' ': 7, '\t': 7, '\n': 7, '\r': 7, '\f': 7, '>': 7,
+	' ': endsAnyWord, '\t': endsAnyWord, '\n': endsAnyWord, '\r': endsAnyWord, '\f': endsAnyWord, '>': endsAnyWord,
 	'/': endsTagName | endsAttrName,
 	'=': endsAttrName,
 }
 
-func skipUntil(text []byte, i int, class uint8) int {
-	for i < len(text) && tagDelimiters[text[i]]&class == 0 {
+// wordEnd returns the first offset from i on whose byte ends a word of the given kind.
+func wordEnd(text []byte, i int, kind uint8) int {
+	for i < len(text) && tagDelimiters[text[i]]&kind == 0 {
 		i++
 	}
 	return i
 }
 
-// lexAttrs follows the attribute states of the HTML standard, 13.2.5.32 to 40.
+// readAttrs follows the attribute states of the HTML standard, 13.2.5.32 to 40.
 // It returns the offset after the tag, or -1 where text ends inside it.
-func (t *Token) lexAttrs(text []byte) int {
+func (t *Token) readAttrs(text []byte) int {
 	for i := t.nameEnd; i < len(text); {
-		switch c := text[i]; {
+		c := text[i]
+		switch {
 		case c == '>':
 			return i + 1
 		case c == '/':
@@ -76,25 +83,29 @@ func (t *Token) lexAttrs(text []byte) int {
 		case IsSpace(c):
 			i++
 		default:
-			end := skipUntil(text, i+1, endsAttrName)
+			end := wordEnd(text, i+1, endsAttrName)
 			t.attrs = append(t.attrs, Attr{Name: text[i:end], Start: i, End: end, ValueStart: end, ValueEnd: end})
-			if i = SkipSpace(text, end); i < len(text) && text[i] == '=' {
-				i = t.attrs[len(t.attrs)-1].lexValue(text, SkipSpace(text, i+1))
+			i = SkipSpace(text, end)
+			if i < len(text) && text[i] == '=' {
+				attr := &t.attrs[len(t.attrs)-1]
+				attr.readValue(text, SkipSpace(text, i+1))
+				i = attr.End
 			}
 		}
 	}
 	return -1
 }
 
-func (a *Attr) lexValue(text []byte, i int) (end int) {
-	if i == len(text) || text[i] != '"' && text[i] != '\'' {
-		a.End = skipUntil(text, i, endsBareValue)
-		a.ValueStart, a.ValueEnd = i, a.End
-		return a.End
+// readValue extends the attribute over the value that begins at start.
+func (a *Attr) readValue(text []byte, start int) {
+	if start == len(text) || !IsQuote(text[start]) {
+		a.ValueStart = start
+		a.ValueEnd = wordEnd(text, start, endsBareValue)
+		a.End = a.ValueEnd
+		return
 	}
-	a.Quote, a.ValueStart, a.ValueEnd, a.End = text[i], i+1, len(text), len(text)
-	if n := bytes.IndexByte(text[i+1:], a.Quote); n >= 0 {
-		a.ValueEnd, a.End = i+1+n, i+2+n
-	}
-	return a.End
+	a.Quote = text[start]
+	a.ValueStart = start + 1
+	a.ValueEnd = IndexFrom(text, a.ValueStart, a.Quote)
+	a.End = min(a.ValueEnd+1, len(text))
 }

@@ -11,7 +11,7 @@ import (
 type declarationReader struct {
 	tokenizer *html.Tokenizer
 	rest      []byte
-	longest   int
+	longest   int // the length of the longest declaration, which the tokenizer's buffer has grown to
 }
 
 // Read stops after each ">". Every declaration ends in one, so the tokenizer
@@ -21,7 +21,8 @@ func (r *declarationReader) Read(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 	chunk := r.rest[:min(len(p), len(r.rest))]
-	if n := bytes.IndexByte(chunk, '>'); n >= 0 {
+	n := bytes.IndexByte(chunk, '>')
+	if n >= 0 {
 		chunk = chunk[:n+1]
 	}
 	r.rest = r.rest[len(chunk):]
@@ -44,7 +45,8 @@ func (r *declarationReader) read(text []byte, allowCDATA bool) (Kind, int) {
 	default:
 	}
 	length := len(r.tokenizer.Raw())
-	if r.longest = max(r.longest, length); len(r.rest) == 0 || len(r.tokenizer.Buffered()) > 0 {
+	r.longest = max(r.longest, length)
+	if len(r.rest) == 0 || len(r.tokenizer.Buffered()) > 0 {
 		r.tokenizer = nil // It has looked ahead, or met the end.
 	}
 	return kind, length

@@ -8,29 +8,33 @@ import (
 
 // doctype decides quirks mode, in which a table does not close a paragraph.
 type doctype struct {
-	raw     []byte
-	closed  bool // a doctype would no longer count
-	decided bool
-	isQuirk bool
+	raw      []byte
+	tooLate  bool // content has begun, so a doctype would no longer count
+	decided  bool
+	isQuirks bool
 }
 
-// see reports whether a doctype counts.
-func (d *doctype) see(raw []byte) bool {
-	if d.closed {
+// accept records a doctype, and reports whether it counts.
+func (d *doctype) accept(raw []byte) bool {
+	if d.tooLate {
 		return false
 	}
-	d.raw, d.closed = raw, true
+	d.raw = raw
+	d.tooLate = true
 	return true
 }
 
+// quirks reports whether the document is in quirks mode. Few documents need the answer.
 func (d *doctype) quirks() bool {
 	if !d.decided {
-		d.decided, d.isQuirk = true, d.raw == nil || IsQuirksDoctype(d.raw)
+		d.isQuirks = d.raw == nil || IsQuirksDoctype(d.raw)
+		d.decided = true
 	}
-	return d.isQuirk
+	return d.isQuirks
 }
 
-// IsQuirksDoctype asks the library's parser, which holds the list of legacy doctypes.
+// IsQuirksDoctype reports whether a doctype selects quirks mode. The library's parser
+// holds the list of legacy doctypes, and shows the mode by where it puts a table.
 func IsQuirksDoctype(doctype []byte) bool {
 	if EqualFold(doctype, "<!doctype html>") {
 		return false

@@ -6,45 +6,49 @@ import "strings"
 type rule uint8
 
 const (
-	ordinary rule = iota
-	block
-	heading
-	listItem
-	formatter
-	marking // applet, marquee, object
-	voidInline
-	voidPlain
-	rawText
-	tablePart
-	particular // has a rule of its own
+	ordinary   rule = iota
+	block           // closes an open paragraph
+	heading         // h1 to h6
+	listItem        // closes the item before it
+	formatting      // is reopened after something else has closed it
+	addsMarker      // keeps formatting from outside from being reopened inside it
+	voidInline      // has no content, and reopens formatting
+	voidPlain       // has no content
+	rawText         // its content is not markup
+	tablePart       // is dropped outside a table
+	ownRule         // see startByOwnRule
 )
 
+// traits are the groups of elements that tree construction asks about.
 type traits uint16
 
 const (
-	boundsScope traits = 1 << iota
-	special
-	stopsItemSearch
-	setsMode
-	startsForeign
-	leavesForeign
-	impliedEnd
+	boundsScope     traits = 1 << iota // hides the elements below it from "in scope"
+	special                            // the standard's "special" category
+	stopsItemSearch                    // hides an open li, dd or dt from a new one
+	setsMode                           // decides the insertion mode
+	startsForeign                      // an svg or math element whose parent is HTML
+	leavesForeign                      // its start tag closes open SVG and MathML
+	impliedEnd                         // closed by "generate implied end tags"
 	belongsInHead
-	endsFramesetOK
-	htmlIntegration
-	textIntegration
+	endsFramesetOK  // after it, a frameset can no longer replace the body
+	htmlIntegration // an HTML integration point
+	textIntegration // a MathML text integration point
 )
 
-// indexedTraits is how many of the traits above the stack keeps an index for.
-const indexedTraits = 5
+// The stack keeps an index for the traits up to startsForeign.
+const (
+	indexedTraits    = 5
+	indexedTraitMask = 1<<indexedTraits - 1
+)
 
 // element is an interned tag name.
 type element struct {
 	name   string
-	id     int32
+	id     int32 // its index in tables
 	rule   rule
 	traits traits
-	mode   mode
+	mode   mode // the one that it sets
 }
 
 var knownElements = buildElements()
@@ -75,53 +79,71 @@ var (
 	}
 )
 
+const (
+	blockNames = `address article aside blockquote center details dir div dl fieldset figcaption figure
+		footer header hgroup listing main menu nav ol p pre search section summary ul `
+	headingNames   = "h1 h2 h3 h4 h5 h6 "
+	tablePartNames = "caption col colgroup tbody td tfoot th thead tr "
+)
+
+var namesByRule = [...]string{
+	block:      blockNames + "dialog",
+	heading:    headingNames,
+	listItem:   "li dd dt",
+	formatting: "a b big code em font i nobr s small strike strong tt u",
+	addsMarker: "applet marquee object",
+	voidInline: "area br embed img image keygen wbr",
+	voidPlain:  "base basefont bgsound link meta param source track",
+	rawText:    "iframe noembed noframes plaintext script style textarea title xmp",
+	tablePart:  tablePartNames,
+	ownRule: `body button form frame frameset head hr html input math noscript optgroup option
+		rb rp rt rtc select svg table template`,
+}
+
+var namesByTrait = map[traits]string{
+	boundsScope: "applet caption marquee object select table td template th",
+	special: blockNames + headingNames + tablePartNames +
+		"applet button dd dt form li marquee noscript object select table template",
+	leavesForeign: headingNames + `b big blockquote body br center code dd div dl dt em embed head hr i img li
+		listing menu meta nobr ol p pre ruby s small span strong strike sub sup table tt u ul var`,
+	impliedEnd:    "dd dt li optgroup option p rb rp rt rtc",
+	belongsInHead: "base basefont bgsound link meta noframes script style template title",
+	endsFramesetOK: `applet area body br button dd dt embed hr iframe image img keygen li listing marquee
+		object pre select table template textarea wbr xmp`,
+}
+
+var namesByMode = [...]string{
+	inTable:       "table",
+	inTableBody:   "tbody tfoot thead",
+	inRow:         "tr",
+	inCell:        "caption td th",
+	inColumnGroup: "colgroup",
+	inTemplate:    "template",
+}
+
 func buildElements() map[string]*element {
-	elements := map[string]*element{}
-	each := func(names string, set func(*element)) {
+	elements := make(map[string]*element, 128)
+	named := func(name string) *element {
+		if elements[name] == nil {
+			elements[name] = &element{name: name, id: int32(len(elements))}
+		}
+		return elements[name]
+	}
+	for r, names := range namesByRule {
 		for name := range strings.FieldsSeq(names) {
-			if elements[name] == nil {
-				elements[name] = &element{name: name, id: int32(len(elements))}
-			}
-			set(elements[name])
+			named(name).rule = rule(r)
 		}
 	}
-	const blocks = `address article aside blockquote center details dir div dl fieldset figcaption figure
-		footer header hgroup listing main menu nav ol p pre search section summary ul `
-	const headings = "h1 h2 h3 h4 h5 h6 "
-	const tableParts = "caption col colgroup tbody td tfoot th thead tr "
-	for kind, names := range [...]string{
-		block:      blocks + "dialog",
-		heading:    headings,
-		listItem:   "li dd dt",
-		formatter:  "a b big code em font i nobr s small strike strong tt u",
-		marking:    "applet marquee object",
-		voidInline: "area br embed img image keygen wbr",
-		voidPlain:  "base basefont bgsound link meta param source track",
-		rawText:    "iframe noembed noframes plaintext script style textarea title xmp",
-		tablePart:  tableParts,
-		particular: `body button form frame frameset head hr html input math noscript optgroup option
-			rb rp rt rtc select svg table template`,
-	} {
-		each(names, func(e *element) { e.rule = rule(kind) })
+	for trait, names := range namesByTrait {
+		for name := range strings.FieldsSeq(names) {
+			named(name).traits |= trait
+		}
 	}
-	for trait, names := range map[traits]string{
-		boundsScope: "applet caption marquee object select table td template th",
-		special: blocks + headings + tableParts +
-			"applet button dd dt form li marquee noscript object select table template",
-		leavesForeign: headings + `b big blockquote body br center code dd div dl dt em embed head hr i img li
-			listing menu meta nobr ol p pre ruby s small span strong strike sub sup table tt u ul var`,
-		impliedEnd:    "dd dt li optgroup option p rb rp rt rtc",
-		belongsInHead: "base basefont bgsound link meta noframes script style template title",
-		endsFramesetOK: `applet area body br button dd dt embed hr iframe image img keygen li listing marquee
-			object pre select table template textarea wbr xmp`,
-	} {
-		each(names, func(e *element) { e.traits |= trait })
-	}
-	for mode, names := range map[mode]string{
-		inTable: "table", inTableBody: "tbody tfoot thead", inRow: "tr", inCell: "caption td th",
-		inColumnGroup: "colgroup", inTemplate: "template",
-	} {
-		each(names, func(e *element) { e.mode, e.traits = mode, e.traits|setsMode })
+	for m, names := range namesByMode {
+		for name := range strings.FieldsSeq(names) {
+			named(name).mode = mode(m)
+			named(name).traits |= setsMode
+		}
 	}
 	for name, e := range elements {
 		if e.traits&special != 0 && name != "address" && name != "div" && name != "p" {

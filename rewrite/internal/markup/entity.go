@@ -2,25 +2,10 @@ package markup
 
 import (
 	"bytes"
-	"sort"
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
 )
-
-// Offsets leads from positions in decoded text back to the raw text.
-type Offsets struct{ after []position }
-
-type position struct{ decoded, raw int }
-
-// Raw returns the raw offset of a decoded one.
-func (o *Offsets) Raw(decoded int) int {
-	n := sort.Search(len(o.after), func(i int) bool { return o.after[i].decoded > decoded })
-	if n == 0 {
-		return decoded
-	}
-	return o.after[n-1].raw + decoded - o.after[n-1].decoded
-}
 
 // Unescape decodes character references by the rules for attribute values,
 // under which "&copy=1" stays as it is. It fills offsets unless that is nil,
@@ -28,25 +13,19 @@ func (o *Offsets) Raw(decoded int) int {
 func Unescape(raw []byte, offsets *Offsets) []byte {
 	var out []byte
 	copied := 0
-	for i := 0; ; {
-		n := bytes.IndexByte(raw[i:], '&')
-		if n < 0 {
-			break
-		}
-		i += n
+	for i := IndexFrom(raw, 0, '&'); i < len(raw); i = IndexFrom(raw, i+1, '&') {
 		text, size := characterReference(raw[i:])
 		if size == 0 {
-			i++
 			continue
 		}
 		if out == nil {
 			out = make([]byte, 0, len(raw))
 		}
-		out = append(append(out, raw[copied:i]...), text...)
-		i += size
-		copied = i
+		out = append(out, raw[copied:i]...)
+		out = append(out, text...)
+		copied = i + size
 		if offsets != nil {
-			offsets.after = append(offsets.after, position{len(out), i})
+			offsets.Replaced(len(out), copied)
 		}
 	}
 	if out == nil {
@@ -55,44 +34,55 @@ func Unescape(raw []byte, offsets *Offsets) []byte {
 	return append(out, raw[copied:]...)
 }
 
+// anyAlphanumeric is the base in which every letter is a digit.
+const anyAlphanumeric = 36
+
 // characterReference decodes the reference that raw begins with. The size is 0
 // where there is none.
 func characterReference(raw []byte) (text string, size int) {
 	if bytes.HasPrefix(raw, []byte("&amp;")) {
 		return "&", len("&amp;")
 	}
-	first, digits := 1, 36
-	if HasPrefixFold(raw, "&#x") {
-		first, digits = 3, 16
-	} else if HasPrefixFold(raw, "&#") {
-		first, digits = 2, 10
-	}
-	size = first
-	for size < len(raw) && digitValue(raw[size]) < digits {
+	opening, base := referenceOpening(raw)
+	size = len(opening)
+	for size < len(raw) && digitValue(raw[size]) < base {
 		size++
 	}
 	switch {
-	case size == first:
+	case size == len(opening):
 		return "", 0
 	case size < len(raw) && raw[size] == ';':
 		size++
-	case size < len(raw) && raw[size] == '=' && first == 1:
+	case size < len(raw) && raw[size] == '=' && base == anyAlphanumeric:
 		return "", 0
 	}
 	text = html.UnescapeString(string(raw[:size]))
-	// The library also decodes a known name at the front of an unknown one, and leaves the rest.
-	if n := utf8.RuneCountInString(text); n > 2 || n == 2 && text[len(text)-1] == raw[size-1] {
+	// The library also decodes a known name at the front of an unknown one, and
+	// leaves the rest. A whole reference gives one or two characters and no rest.
+	characters := utf8.RuneCountInString(text)
+	if characters > 2 || characters == 2 && text[len(text)-1] == raw[size-1] {
 		return "", 0
 	}
 	return text, size
 }
 
+// referenceOpening returns how a character reference opens, and the base of the digits that follow.
+func referenceOpening(raw []byte) (opening string, base int) {
+	switch {
+	case HasPrefixFold(raw, "&#x"):
+		return "&#x", 16
+	case HasPrefixFold(raw, "&#"):
+		return "&#", 10
+	}
+	return "&", anyAlphanumeric
+}
+
 func digitValue(c byte) int {
-	switch c = toLower(c); {
+	switch {
 	case '0' <= c && c <= '9':
 		return int(c - '0')
-	case 'a' <= c && c <= 'z':
-		return int(c-'a') + 10
+	case IsLetter(c):
+		return int(toLower(c)-'a') + 10
 	}
-	return 36
+	return anyAlphanumeric
 }

@@ -9,15 +9,18 @@ import (
 // which the standard leaves quadratic. Older ones are forgotten.
 const maxActive = 32
 
+// maxTwins is how many equal entries the list keeps: the standard's "Noah's Ark" clause.
+const maxTwins = 3
+
 // adoptionRounds is the limit of the adoption agency's outer loop.
 const adoptionRounds = 8
 
-// format is an entry in the list of active formatting elements (HTML standard,
+// formattingEntry is an entry in the list of active formatting elements (HTML standard,
 // 13.2.4.3). A nil entry is a marker.
-type format struct {
+type formattingEntry struct {
 	element    *element
 	attributes []byte
-	at         int32 // its position on the stack, or 0 once closed
+	position   int32 // on the stack, or 0 once closed
 	passed     int   // blocks that adoption has moved it past, which the stack does not show
 }
 
@@ -30,7 +33,8 @@ func (t *tree) sinceMarker() int {
 	return i
 }
 
-func (t *tree) lastActive(e *element) *format {
+// lastActive returns the latest entry for an element since the last marker, or nil.
+func (t *tree) lastActive(e *element) *formattingEntry {
 	for i := len(t.active) - 1; i >= 0 && t.active[i] != nil; i-- {
 		if t.active[i].element == e {
 			return t.active[i]
@@ -39,9 +43,10 @@ func (t *tree) lastActive(e *element) *format {
 	return nil
 }
 
-func (t *tree) deactivate(f *format) {
-	if f.at > 0 {
-		t.nodes[f.at].format = nil
+// deactivate takes an entry off the list. Its element may stay open.
+func (t *tree) deactivate(f *formattingEntry) {
+	if f.position > 0 {
+		t.nodes[f.position].entry = nil
 	}
 	for i := len(t.active) - 1; i >= 0 && t.active[i] != nil; i-- {
 		if t.active[i] == f {
@@ -51,43 +56,52 @@ func (t *tree) deactivate(f *format) {
 	}
 }
 
-func (t *tree) pushMarked(e *element) {
+func (t *tree) pushWithMarker(e *element) {
 	t.pushHTML(e)
 	t.active = append(t.active, nil)
+}
+
+// closeWithMarker undoes pushWithMarker for the element at a position. It does nothing for 0.
+func (t *tree) closeWithMarker(position int32) {
+	if position > 0 {
+		t.popThrough(position)
+		t.clearToMarker()
+	}
 }
 
 func (t *tree) clearToMarker() {
 	t.active = t.active[:max(t.sinceMarker()-1, 0)]
 }
 
-func (t *tree) pushFormatter(e *element, attributes []byte) {
+func (t *tree) pushFormatting(e *element, attributes []byte) {
 	entries := t.active[t.sinceMarker():]
-	var earliestTwin *format
+	var earliestTwin *formattingEntry
 	twins := 0
 	for _, f := range slices.Backward(entries) {
 		if f.element == e && bytes.Equal(f.attributes, attributes) {
-			earliestTwin, twins = f, twins+1
+			earliestTwin = f
+			twins++
 		}
 	}
-	if twins >= 3 {
+	if twins >= maxTwins {
 		t.deactivate(earliestTwin)
 	} else if len(entries) >= maxActive {
 		t.deactivate(entries[0])
 	}
-	f := &format{element: e, attributes: attributes}
+	f := &formattingEntry{element: e, attributes: attributes}
 	t.active = append(t.active, f)
-	t.push(node{element: e, format: f})
+	t.push(node{element: e, entry: f})
 }
 
-// reopen reconstructs the active formatting elements.
-func (t *tree) reopen() {
+// reopenFormatting reconstructs the active formatting elements.
+func (t *tree) reopenFormatting() {
 	i := len(t.active)
-	for i > 0 && t.active[i-1] != nil && t.active[i-1].at == 0 {
+	for i > 0 && t.active[i-1] != nil && t.active[i-1].position == 0 {
 		i--
 	}
 	for _, f := range t.active[i:] {
 		f.passed = 0
-		t.push(node{element: f.element, format: f})
+		t.push(node{element: f.element, entry: f})
 	}
 }
 
@@ -95,26 +109,27 @@ func (t *tree) reopen() {
 func (t *tree) adopt(e *element) {
 	f := t.lastActive(e)
 	switch {
-	case t.currentIs(e) && t.current().format == nil:
+	case t.currentIs(e) && t.current().entry == nil:
 		t.pop()
 		return
 	case f == nil:
 		t.closeOrdinary(e)
 		return
-	case f.at == 0:
+	case f.position == 0:
 		t.deactivate(f)
 		return
-	case f.at < t.nearest(boundsScope):
+	case f.position < t.nearest(boundsScope):
 		return
 	}
+	// Each round moves the element past one block. Where the rounds run out, it stays open.
 	specials := t.all(special)
-	below, _ := slices.BinarySearch(specials, f.at)
+	below, _ := slices.BinarySearch(specials, f.position)
 	if len(specials)-below-f.passed >= adoptionRounds {
 		f.passed += adoptionRounds
 		return
 	}
-	kept := t.survivors(f.at)
-	t.popThrough(f.at)
+	kept := t.survivors(f.position)
+	t.popThrough(f.position)
 	t.deactivate(f)
 	for _, n := range slices.Backward(kept) {
 		t.push(n)
@@ -123,18 +138,20 @@ func (t *tree) adopt(e *element) {
 
 // survivors lists, innermost first, the elements above a formatting element
 // that stay open when it closes: each block, and formatting within three steps below one.
-func (t *tree) survivors(formatAt int32) []node {
+func (t *tree) survivors(formattingPosition int32) []node {
 	var kept []node
 	steps := 0
-	for i := t.nearest(special); i > formatAt; i-- {
+	for i := t.nearest(special); i > formattingPosition; i-- {
 		steps++
-		switch n := t.nodes[i]; {
+		n := t.nodes[i]
+		switch {
 		case n.traits&special != 0:
-			kept, steps = append(kept, n), 0
-		case n.format != nil && steps <= 3:
 			kept = append(kept, n)
-		case n.format != nil:
-			t.deactivate(n.format)
+			steps = 0
+		case n.entry != nil && steps <= 3:
+			kept = append(kept, n)
+		case n.entry != nil:
+			t.deactivate(n.entry)
 		}
 	}
 	return kept

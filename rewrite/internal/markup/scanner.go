@@ -15,11 +15,11 @@ import (
 type Scanner struct {
 	Token Token
 
-	declarations declarationReader
-	html         tree
-	xml          xmlTree
-	unknown      map[string]*element
-	lowered      []byte
+	declarations    declarationReader
+	html            tree
+	xml             xmlTree
+	unknownElements map[string]*element
+	lowerName       []byte // scratch
 }
 
 var scanners = sync.Pool{New: func() any { return new(Scanner) }}
@@ -27,20 +27,28 @@ var scanners = sync.Pool{New: func() any { return new(Scanner) }}
 // NewScanner returns a scanner for UTF-8 text, read as XML or else as HTML.
 func NewScanner(text []byte, xml bool) *Scanner {
 	s := scanners.Get().(*Scanner)
-	s.Token.source, s.Token.xml = text, xml
+	s.Token.source = text
+	s.Token.xml = xml
 	s.html.reset()
 	return s
 }
 
-// Release lets the scanner's memory be used again.
+// Release lets the scanner's memory be used again, unless an unusual document has made it large.
 func (s *Scanner) Release() {
-	const maxKept = 1 << 10
-	if cap(s.html.nodes)+len(s.unknown)+cap(s.Token.attrs)+s.declarations.longest/64 > maxKept {
+	const maxItems, maxDeclaration = 1 << 10, 64 << 10
+	items := cap(s.html.nodes) + len(s.unknownElements) + cap(s.Token.attrs)
+	if items > maxItems || s.declarations.longest > maxDeclaration {
 		return
 	}
+	// Nothing that is kept may point into the document.
 	clear(s.Token.attrs[:cap(s.Token.attrs)])
 	s.declarations.rest = nil
-	*s = Scanner{Token: Token{attrs: s.Token.attrs}, declarations: s.declarations, html: tree{stack: s.html.stack}, lowered: s.lowered}
+	*s = Scanner{
+		Token:        Token{attrs: s.Token.attrs},
+		declarations: s.declarations,
+		html:         tree{stack: s.html.stack},
+		lowerName:    s.lowerName,
+	}
 	scanners.Put(s)
 }
 
@@ -52,11 +60,12 @@ func (s *Scanner) Next() bool {
 		return false
 	}
 	tok.reset()
-	tok.InTemplate, tok.InSelect = s.html.find(templateElement) > 0 || s.xml.inTemplate(), s.html.find(selectElement) > 0
-	if raw := s.html.raw; raw != nil {
-		if tok.End += rawTextLength(rest, raw.name); tok.End > tok.Start {
-			s.html.text(tok)
-			tok.Depth = int(s.html.top()) + 1
+	tok.InTemplate = s.html.find(templateElement) > 0 || s.xml.inTemplate()
+	tok.InSelect = s.html.find(selectElement) > 0
+	if s.html.raw != nil {
+		tok.End += rawTextLength(rest, s.html.raw.name)
+		if tok.End > tok.Start {
+			s.html.rawText(tok)
 			return true
 		}
 	}
@@ -64,10 +73,10 @@ func (s *Scanner) Next() bool {
 	case !opensMarkup(rest):
 		tok.End += textLength(rest)
 		s.text()
-	case isLetter(rest[1]):
-		s.tag(StartTag, len("<"))
-	case rest[1] == '/' && isLetter(rest[2]):
-		s.tag(EndTag, len("</"))
+	case IsLetter(rest[1]):
+		s.tag(StartTag, tok.Start+len("<"))
+	case rest[1] == '/' && IsLetter(rest[2]):
+		s.tag(EndTag, tok.Start+len("</"))
 	case rest[1] == '?' && tok.xml:
 		s.instruction()
 	default:
@@ -93,58 +102,6 @@ func (s *Scanner) depth() int {
 	return depth
 }
 
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
-
-// opensMarkup is the tag open state (HTML standard, 13.2.5.6).
-func opensMarkup(text []byte) bool {
-	return len(text) > 1 && text[0] == '<' && (isLetter(text[1]) || text[1] == '/' && len(text) > 2 || text[1] == '!' || text[1] == '?')
-}
-
-func textLength(text []byte) int {
-	for i := 1; ; i++ {
-		n := bytes.IndexByte(text[i:], '<')
-		if n < 0 {
-			return len(text)
-		}
-		if i += n; opensMarkup(text[i:]) {
-			return i
-		}
-	}
-}
-
-// rawTextLength finds the end tag of a raw text element. In a script, "<!--" and
-// then "<script" hide the next end tag (HTML standard, 13.2.5.15 to 31).
-func rawTextLength(text []byte, name string) int {
-	escaped, nested := false, false
-	for i := 0; name != "plaintext"; i++ {
-		n := bytes.IndexByte(text[i:], '<')
-		if n < 0 {
-			break
-		}
-		if escaped && bytes.Contains(text[i:i+n], []byte("-->")) {
-			escaped, nested = false, false
-		}
-		i += n
-		switch rest := text[i+1:]; {
-		case len(rest) > 0 && rest[0] == '/' && startsWithName(rest[1:], name):
-			if !nested {
-				return i
-			}
-			nested = false
-		case name != "script":
-		case bytes.HasPrefix(rest, []byte("!--")):
-			escaped = true
-		case escaped && startsWithName(rest, name):
-			nested = true
-		}
-	}
-	return len(text)
-}
-
-func startsWithName(text []byte, name string) bool {
-	return len(text) > len(name) && HasPrefixFold(text, name) && tagDelimiters[text[len(name)]]&endsTagName != 0
-}
-
 func (s *Scanner) text() {
 	if s.Token.xml {
 		s.xml.describe(&s.Token)
@@ -155,41 +112,53 @@ func (s *Scanner) text() {
 
 func (s *Scanner) declaration() {
 	tok := &s.Token
-	kind, length := s.declarations.read(tok.source[tok.Start:], tok.xml || s.html.current().namespace != HTML)
-	switch tok.Kind, tok.End = kind, tok.Start+length; kind {
-	case Text:
-		tok.CDATA, tok.Literal = true, true
+	allowCDATA := tok.xml || s.html.current().namespace != HTML
+	kind, length := s.declarations.read(tok.source[tok.Start:], allowCDATA)
+	tok.Kind = kind
+	tok.End = tok.Start + length
+	switch {
+	case kind == Text:
+		tok.CDATA = true
+		tok.Literal = true
 		s.text()
-	case Doctype:
-		tok.Dropped = !tok.xml && !s.html.doctype.see(tok.Raw())
-	default:
+	case kind == Doctype && !tok.xml:
+		counts := s.html.doctype.accept(tok.Raw())
+		tok.Dropped = !counts
 	}
 }
 
 // instruction ends the token at "?>", where HTML would stop at the first ">".
 func (s *Scanner) instruction() {
 	tok := &s.Token
-	tok.Kind, tok.End = Instruction, len(tok.source)
-	if n := bytes.Index(tok.source[tok.Start+len("<?"):], []byte("?>")); n >= 0 {
-		tok.End = tok.Start + len("<?") + n + len("?>")
-	}
-	tok.nameEnd = skipUntil(tok.source[:tok.End], tok.Start+len("<?"), endsTagName)
-	tok.Name = string(tok.source[tok.Start+len("<?") : tok.nameEnd])
-	if tok.lexAttrs(tok.source[:tok.End]) < 0 {
+	nameStart := tok.Start + len("<?")
+	_, after, _ := bytes.Cut(tok.source[nameStart:], []byte("?>"))
+	tok.Kind = Instruction
+	tok.End = len(tok.source) - len(after)
+
+	throughEnd := tok.source[:tok.End]
+	tok.nameEnd = wordEnd(throughEnd, nameStart, endsTagName)
+	tok.Name = string(tok.source[nameStart:tok.nameEnd])
+	attrsEnd := tok.readAttrs(throughEnd)
+	if attrsEnd < 0 {
 		tok.attrs = tok.attrs[:0]
 	}
-	tok.attrs = slices.DeleteFunc(tok.attrs, func(a Attr) bool { return a.Quote == 0 }) // XML has no others.
+	// In XML, what has no quotes is no attribute.
+	tok.attrs = slices.DeleteFunc(tok.attrs, func(a Attr) bool { return a.Quote == 0 })
 }
 
-func (s *Scanner) tag(kind Kind, opener int) {
+func (s *Scanner) tag(kind Kind, nameStart int) {
 	tok := &s.Token
-	tok.nameEnd = skipUntil(tok.source, tok.Start+opener, endsTagName)
-	if tok.End = tok.lexAttrs(tok.source); tok.End < 0 { // The input ends inside the tag.
-		tok.End, tok.Dropped, tok.attrs = len(tok.source), true, tok.attrs[:0]
+	tok.nameEnd = wordEnd(tok.source, nameStart, endsTagName)
+	tok.End = tok.readAttrs(tok.source)
+	if tok.End < 0 { // The input ends inside the tag.
+		tok.End = len(tok.source)
+		tok.Dropped = true
+		tok.attrs = tok.attrs[:0]
 		return
 	}
 	tok.Kind = kind
-	switch name := tok.source[tok.Start+opener : tok.nameEnd]; {
+	name := tok.source[nameStart:tok.nameEnd]
+	switch {
 	case tok.xml && kind == StartTag:
 		s.xml.startTag(tok, name)
 	case tok.xml:
@@ -200,24 +169,4 @@ func (s *Scanner) tag(kind Kind, opener int) {
 	default:
 		s.html.endTag(tok, s.intern(name))
 	}
-}
-
-// intern returns the element for a tag name, and names the token after it.
-func (s *Scanner) intern(name []byte) *element {
-	e := findShort(name)
-	if e == nil {
-		s.lowered = AppendLower(s.lowered[:0], name)
-		if e = knownElements[string(s.lowered)]; e == nil {
-			e = s.unknown[string(s.lowered)]
-		}
-	}
-	if e == nil {
-		if s.unknown == nil {
-			s.unknown = map[string]*element{}
-		}
-		e = &element{name: string(s.lowered), id: int32(len(knownElements) + len(s.unknown))}
-		s.unknown[e.name] = e
-	}
-	s.Token.Name, s.Token.element = e.name, e
-	return e
 }

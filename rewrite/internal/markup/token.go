@@ -3,6 +3,8 @@
 // content is markup, and whether a browser keeps the tag at all.
 package markup
 
+import "bytes"
+
 // Kind is the type of a token.
 type Kind uint8
 
@@ -58,8 +60,17 @@ type Token struct {
 
 // reset starts a text token where the last one ended.
 func (t *Token) reset() {
-	t.Kind, t.Start, t.Name, t.Namespace, t.element, t.attrs = Text, t.End, "", HTML, nil, t.attrs[:0]
-	t.Literal, t.CDATA, t.Dropped, t.Leaf, t.selfClosing = false, false, false, false, false
+	t.Kind = Text
+	t.Start = t.End
+	t.Name = ""
+	t.Namespace = HTML
+	t.Literal = false
+	t.CDATA = false
+	t.Dropped = false
+	t.Leaf = false
+	t.element = nil
+	t.selfClosing = false
+	t.attrs = t.attrs[:0]
 }
 
 // Raw returns the token's bytes.
@@ -70,55 +81,7 @@ func (t *Token) Content() (start, end int) {
 	if !t.CDATA {
 		return t.Start, t.End
 	}
-	start, end = t.Start+len("<![CDATA["), t.End
-	if end-start >= len("]]>") && string(t.source[end-len("]]>"):end]) == "]]>" {
-		end -= len("]]>")
-	}
-	return start, end
-}
-
-// IsSpace reports whether c is white space in HTML and CSS.
-func IsSpace(c byte) bool {
-	return c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f')
-}
-
-// SkipSpace returns the first offset from i on that holds no white space.
-func SkipSpace(text []byte, i int) int {
-	for i < len(text) && IsSpace(text[i]) {
-		i++
-	}
-	return i
-}
-
-// EqualFold reports whether text is lower, ignoring ASCII case only.
-func EqualFold(text []byte, lower string) bool {
-	if len(text) != len(lower) {
-		return false
-	}
-	for i, c := range text {
-		if toLower(c) != lower[i] {
-			return false
-		}
-	}
-	return true
-}
-
-// HasPrefixFold reports whether text begins with lower, ignoring ASCII case.
-func HasPrefixFold(text []byte, lower string) bool {
-	return len(text) >= len(lower) && EqualFold(text[:len(lower)], lower)
-}
-
-// AppendLower appends text to dst with ASCII letters in lower case.
-func AppendLower(dst, text []byte) []byte {
-	for _, c := range text {
-		dst = append(dst, toLower(c))
-	}
-	return dst
-}
-
-func toLower(c byte) byte {
-	if 'A' <= c && c <= 'Z' {
-		return c + 'a' - 'A'
-	}
-	return c
+	start = t.Start + len("<![CDATA[")
+	content := bytes.TrimSuffix(t.source[start:t.End], []byte("]]>"))
+	return start, start + len(content)
 }

@@ -13,6 +13,7 @@ const (
 	inTemplate
 )
 
+// phase is how far the document has come. It stands for the insertion modes outside the body.
 type phase uint8
 
 const (
@@ -27,30 +28,19 @@ const (
 // It keeps the open elements and builds no nodes.
 type tree struct {
 	stack
-	active       []*format
-	phase        phase
-	framesets    int
-	framesetLost bool // the frameset-ok flag, inverted
-	formPointer  bool
-	raw          *element // the element whose raw text is being read
-	doctype      doctype
-}
-
-func (t *tree) inForeign() bool {
-	n := t.current()
-	return n.namespace != HTML && n.traits&(htmlIntegration|textIntegration) == 0
-}
-
-func (t *tree) leaveForeign() {
-	for t.inForeign() {
-		t.pop()
-	}
+	active        []*formattingEntry // the list of active formatting elements
+	phase         phase
+	framesets     int      // how many are open
+	framesetNotOK bool     // the standard's frameset-ok flag is "not ok"
+	formPointer   bool     // the form element pointer is set
+	raw           *element // the element whose raw text is being read
+	doctype       doctype
 }
 
 func (t *tree) mode() mode { return t.nodes[t.nearest(setsMode)].mode }
 
 func (t *tree) startTag(tok *Token, e *element) {
-	t.doctype.closed = true
+	t.doctype.tooLate = true
 	if t.takesForeign(e) {
 		if !breaksOut(tok, e) {
 			t.pushForeign(tok, e, t.current().namespace)
@@ -58,65 +48,19 @@ func (t *tree) startTag(tok *Token, e *element) {
 		}
 		t.leaveForeign()
 	}
-	switch {
-	case t.phase == inFrameset:
+	if t.phase == inFrameset {
 		t.startInFrameset(tok, e)
-	case t.phase < afterBodyStart && !tok.InTemplate && t.startBeforeBody(tok, e):
-	default:
-		for t.startInMode(tok, e) {
-		}
-	}
-}
-
-// takesForeign is the tree construction dispatcher for a start tag.
-func (t *tree) takesForeign(e *element) bool {
-	switch n := t.current(); {
-	case n.namespace == HTML || n.traits&htmlIntegration != 0:
-		return false
-	case n.traits&textIntegration != 0:
-		return e.name == "mglyph" || e.name == "malignmark"
-	default:
-		return e.name != "svg" || n.namespace != MathML || n.element.name != "annotation-xml"
-	}
-}
-
-func breaksOut(tok *Token, e *element) bool {
-	if e.name == "font" {
-		return tok.Attr("color") != nil || tok.Attr("face") != nil || tok.Attr("size") != nil
-	}
-	return e.traits&leavesForeign != 0
-}
-
-func (t *tree) pushForeign(tok *Token, e *element, namespace Namespace) {
-	tok.Namespace = namespace
-	if tok.Leaf = tok.SelfClosing(); tok.Leaf {
 		return
 	}
-	n := node{element: e, namespace: namespace, traits: foreignTraits(tok)}
-	if t.current().namespace == HTML {
-		n.traits |= startsForeign
-	}
-	t.push(n)
-}
-
-func foreignTraits(tok *Token) traits {
-	const barrier = boundsScope | special | stopsItemSearch
-	if tok.Namespace == SVG {
-		if tok.Name == "foreignobject" || tok.Name == "desc" || tok.Name == "title" {
-			return barrier | htmlIntegration
+	if t.phase < afterBodyStart && !tok.InTemplate {
+		done := t.startBeforeBody(tok, e)
+		if done {
+			return
 		}
-		return 0
 	}
-	switch tok.Name {
-	case "mi", "mo", "mn", "ms", "mtext":
-		return barrier | textIntegration
-	case "annotation-xml":
-		if encoding := tok.Value("encoding"); EqualFold(encoding, "text/html") || EqualFold(encoding, "application/xhtml+xml") {
-			return barrier | htmlIntegration
-		}
-		return barrier
+	for again := true; again; {
+		again = t.startInMode(tok, e)
 	}
-	return 0
 }
 
 // startBeforeBody reports whether it has dealt with the tag.
@@ -142,7 +86,8 @@ func (t *tree) startBeforeBody(tok *Token, e *element) bool {
 
 func (t *tree) enterFrameset() {
 	t.popThrough(1)
-	t.phase, t.framesets = inFrameset, 1
+	t.phase = inFrameset
+	t.framesets = 1
 }
 
 func (t *tree) startInFrameset(tok *Token, e *element) {
@@ -159,17 +104,14 @@ func (t *tree) startInFrameset(tok *Token, e *element) {
 }
 
 func (t *tree) endTag(tok *Token, e *element) {
-	t.doctype.closed = true
+	t.doctype.tooLate = true
 	if t.raw != nil {
 		t.raw = nil
 		return
 	}
 	if t.current().namespace != HTML {
-		if e == pElement || e.name == "br" {
-			t.leaveForeign()
-		} else if at := within(t.findIn(e, SVG), t.nearest(startsForeign)); at > 0 {
-			tok.Namespace = t.nodes[at].namespace
-			t.popThrough(at)
+		done := t.endForeign(tok, e)
+		if done {
 			return
 		}
 	}
@@ -195,28 +137,29 @@ func (t *tree) endBeforeBody(e *element) {
 	}
 }
 
+// rawText describes the content of the raw text element that is open.
+func (t *tree) rawText(tok *Token) {
+	tok.Name = t.raw.name
+	tok.Literal = t.raw.name != "title" && t.raw.name != "textarea"
+	tok.Depth = int(t.top()) + 1
+}
+
 func (t *tree) text(tok *Token) {
-	if t.raw != nil {
-		tok.Name, tok.Literal = t.raw.name, t.raw.name != "title" && t.raw.name != "textarea"
-		return
-	}
 	if t.phase == inFrameset {
 		tok.Dropped = true
 		return
 	}
-	if !t.framesetLost || t.phase < afterBodyStart {
-		if raw := tok.Raw(); !isBlank(raw) && !isBlank(Unescape(raw, nil)) {
-			t.doctype.closed, t.framesetLost = true, true
-			if t.find(templateElement) == 0 {
-				t.phase = afterBodyStart
-			}
-		}
+	if !t.framesetNotOK || t.phase < afterBodyStart {
+		t.startBodyUnlessBlank(tok.Raw())
 	}
+	n := t.current()
 	if t.inForeign() {
-		tok.Name, tok.Namespace = t.current().element.name, t.current().namespace
+		tok.Name = n.element.name
+		tok.Namespace = n.namespace
 		return
 	}
-	if n := t.current(); n.mode >= inTable && n.mode != inCell && n.mode != inTemplate {
+	betweenCells := n.mode >= inTable && n.mode != inCell && n.mode != inTemplate
+	if betweenCells {
 		if isBlank(tok.Raw()) || n.mode == inColumnGroup && n.element != colgroupElement {
 			return
 		}
@@ -224,7 +167,18 @@ func (t *tree) text(tok *Token) {
 			t.pop()
 		}
 	}
-	t.reopen()
+	t.reopenFormatting()
+}
+
+func (t *tree) startBodyUnlessBlank(raw []byte) {
+	if isBlank(raw) || isBlank(Unescape(raw, nil)) {
+		return
+	}
+	t.doctype.tooLate = true
+	t.framesetNotOK = true
+	if t.find(templateElement) == 0 {
+		t.phase = afterBodyStart
+	}
 }
 
 func isBlank(text []byte) bool {

@@ -16,33 +16,49 @@ type xmlTree struct {
 type xmlElement struct {
 	name          string
 	namespace     Namespace
-	declaredBelow int
+	declaredBelow int // how many prefixes its ancestors have bound
 	inTemplate    bool
 }
 
 func (x *xmlTree) startTag(tok *Token, name []byte) {
 	e := xmlElement{declaredBelow: len(x.declared)}
-	attrs := tok.Attrs()
-	for _, a := range attrs {
-		if rest, ok := bytes.CutPrefix(a.Name, []byte("xmlns")); ok && (len(rest) == 0 || rest[0] == ':') {
-			x.bind(string(bytes.TrimPrefix(rest, []byte(":"))), string(tok.source[a.ValueStart:a.ValueEnd]))
-		}
+	x.bindPrefixes(tok)
+	x.renameXLinks(tok.attrs)
+
+	prefix, local, hasPrefix := bytes.Cut(name, []byte(":"))
+	if !hasPrefix {
+		prefix = nil
+		local = name
 	}
-	for i, a := range attrs {
-		if prefix, ok := bytes.CutSuffix(a.Name, []byte(":href")); ok && x.lookup(prefix) == xlinkNamespace {
-			attrs[i].Name = xlinkHref
-		}
-	}
-	prefix, local, prefixed := bytes.Cut(name, []byte(":"))
-	if !prefixed {
-		prefix, local = nil, name
-	}
-	e.name, e.namespace = string(local), namespaceOf(x.lookup(prefix))
-	tok.Name, tok.Namespace, tok.Leaf = e.name, e.namespace, tok.SelfClosing()
+	e.name = string(local)
+	e.namespace = namespaceOf(x.lookup(prefix))
 	e.inTemplate = tok.InTemplate || e.namespace == HTML && e.name == "template"
 	x.open = append(x.open, e)
+
+	x.describe(tok)
+	tok.Leaf = tok.SelfClosing()
 	if tok.Leaf {
 		x.pop()
+	}
+}
+
+// bindPrefixes applies a tag's xmlns attributes.
+func (x *xmlTree) bindPrefixes(tok *Token) {
+	for _, a := range tok.attrs {
+		keyword, prefix, _ := bytes.Cut(a.Name, []byte(":"))
+		if string(keyword) == "xmlns" {
+			x.bind(string(prefix), string(tok.source[a.ValueStart:a.ValueEnd]))
+		}
+	}
+}
+
+// renameXLinks gives XLink's href its usual prefix, whichever the document chose.
+func (x *xmlTree) renameXLinks(attrs []Attr) {
+	for i := range attrs {
+		prefix, isHref := bytes.CutSuffix(attrs[i].Name, []byte(":href"))
+		if isHref && x.lookup(prefix) == xlinkNamespace {
+			attrs[i].Name = xlinkHref
+		}
 	}
 }
 
@@ -57,10 +73,11 @@ func (x *xmlTree) bind(prefix, uri string) {
 }
 
 func (x *xmlTree) lookup(prefix []byte) string {
-	if uris := x.bindings[string(prefix)]; len(uris) > 0 {
-		return uris[len(uris)-1]
+	uris := x.bindings[string(prefix)]
+	if len(uris) == 0 {
+		return ""
 	}
-	return ""
+	return uris[len(uris)-1]
 }
 
 func namespaceOf(uri string) Namespace {
@@ -79,7 +96,8 @@ func namespaceOf(uri string) Namespace {
 func (x *xmlTree) describe(tok *Token) {
 	if len(x.open) > 0 {
 		e := x.open[len(x.open)-1]
-		tok.Name, tok.Namespace = e.name, e.namespace
+		tok.Name = e.name
+		tok.Namespace = e.namespace
 	}
 }
 
@@ -91,5 +109,6 @@ func (x *xmlTree) pop() {
 	for _, prefix := range x.declared[e.declaredBelow:] {
 		x.bindings[prefix] = x.bindings[prefix][:len(x.bindings[prefix])-1]
 	}
-	x.open, x.declared = x.open[:len(x.open)-1], x.declared[:e.declaredBelow]
+	x.open = x.open[:len(x.open)-1]
+	x.declared = x.declared[:e.declaredBelow]
 }

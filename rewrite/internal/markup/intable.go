@@ -3,29 +3,31 @@ package markup
 // startInMode applies the table and template insertion modes to a start tag
 // (HTML standard, 13.2.6.4.9 to 18). It reports whether to process the tag again.
 func (t *tree) startInMode(tok *Token, e *element) (again bool) {
-	at := t.nearest(setsMode)
-	context := &t.nodes[at]
-	switch mode := context.mode; {
+	position := t.nearest(setsMode)
+	context := &t.nodes[position]
+	mode := context.mode
+	switch {
 	case mode == inTemplate && e.traits&belongsInHead == 0:
-		context.mode = templateMode(e)
+		context.mode = modeForParent(e)
 		return true
 	case mode == inColumnGroup && e.name == "col":
 		tok.Leaf = true
 	case mode == inColumnGroup && e != templateElement:
-		return t.closeContext(tok, at)
+		return t.closeContext(tok, position)
 	case mode == inCell && e.rule == tablePart:
-		t.closeTablePart(at)
+		t.closeTablePart(position)
 		return true
 	case mode == inTable || mode == inTableBody || mode == inRow:
-		return t.startInTable(tok, e, at)
+		return t.startInTable(tok, e, position)
 	default:
 		t.startInBody(tok, e)
 	}
 	return false
 }
 
-// templateMode is the mode that a template's first tag puts it in.
-func templateMode(e *element) mode {
+// modeForParent returns the mode in which a tag can be inserted as it is.
+// A template takes this mode from its first tag.
+func modeForParent(e *element) mode {
 	switch {
 	case e.rule != tablePart:
 		return inBody
@@ -41,25 +43,26 @@ func templateMode(e *element) mode {
 
 // closeContext closes the table part that cannot hold a tag. Where a template
 // stands in for that part, the tag is dropped.
-func (t *tree) closeContext(tok *Token, at int32) (again bool) {
-	if tok.Dropped = t.nodes[at].element == templateElement; !tok.Dropped {
-		t.popThrough(at)
+func (t *tree) closeContext(tok *Token, position int32) (again bool) {
+	if t.nodes[position].element == templateElement {
+		tok.Dropped = true
+		return false
 	}
-	return !tok.Dropped
+	t.popThrough(position)
+	return true
 }
 
-func (t *tree) startInTable(tok *Token, e *element, at int32) (again bool) {
+func (t *tree) startInTable(tok *Token, e *element, position int32) (again bool) {
 	switch {
 	case e.rule == tablePart:
-		return t.startTablePart(tok, e, at)
+		return t.startTablePart(tok, e, position)
 	case e == tableElement:
 		table := t.inTableScope(e)
 		t.popThrough(table)
 		tok.Dropped = table == 0
 		return table > 0
 	case e == formElement:
-		tok.Dropped = t.formPointer && !tok.InTemplate // The standard drops it in a template too, but Chromium keeps it.
-		t.formPointer = t.formPointer || !tok.InTemplate
+		t.admitForm(tok) // The standard drops it in a template too, but Chromium keeps it.
 	case e.name == "input" && isHiddenInput(tok):
 		tok.Leaf = true
 	default:
@@ -68,15 +71,18 @@ func (t *tree) startInTable(tok *Token, e *element, at int32) (again bool) {
 	return false
 }
 
-func (t *tree) startTablePart(tok *Token, e *element, at int32) (again bool) {
-	have, want := t.nodes[at].mode, templateMode(e)
+// startTablePart takes one step toward the tag's proper parent: it closes a part, opens a missing one, or inserts the tag.
+func (t *tree) startTablePart(tok *Token, e *element, position int32) (again bool) {
+	have := t.nodes[position].mode
+	want := modeForParent(e)
+	// The modes from inTable to inRow are in the order of nesting.
 	if have != inTable && (want == inColumnGroup || want < have) {
-		return t.closeContext(tok, at)
+		return t.closeContext(tok, position)
 	}
-	t.popThrough(at + 1)
+	t.popThrough(position + 1)
 	switch {
 	case have == want && e.mode == inCell:
-		t.pushMarked(e)
+		t.pushWithMarker(e)
 	case have == want:
 		t.pushHTML(e)
 	case want == inColumnGroup:
@@ -89,21 +95,21 @@ func (t *tree) startTablePart(tok *Token, e *element, at int32) (again bool) {
 	return have != want
 }
 
-func (t *tree) closeTablePart(at int32) {
-	if at > 0 && t.mode() == inCell {
+func (t *tree) closeTablePart(position int32) {
+	if position > 0 && t.mode() == inCell {
 		t.clearToMarker()
 	}
-	t.popThrough(at)
+	t.popThrough(position)
 }
 
+// endInMode applies the table and template insertion modes to an end tag.
 func (t *tree) endInMode(e *element) {
-	switch mode := t.mode(); {
+	mode := t.mode()
+	switch {
 	case e == templateElement:
-		if at := t.find(e); at > 0 {
-			t.popThrough(at)
-			t.clearToMarker()
-		}
+		t.closeWithMarker(t.find(e))
 	case mode == inTemplate || e.name == "col":
+		// The tag is ignored.
 	case mode == inColumnGroup:
 		if t.currentIs(colgroupElement) {
 			t.pop()
@@ -111,7 +117,8 @@ func (t *tree) endInMode(e *element) {
 		}
 	case e == tableElement && mode != inBody && t.inTableScope(e) == 0:
 		// Rows and captions that stand directly in a template still close.
-		if context := t.nodes[t.nearest(setsMode)].element; context != templateElement && context.name != "td" && context.name != "th" {
+		context := t.nodes[t.nearest(setsMode)].element
+		if context != templateElement && context.name != "td" && context.name != "th" {
 			t.closeTablePart(t.find(templateElement) + 1)
 		}
 	case e == tableElement || e.rule == tablePart:

@@ -14,9 +14,9 @@ const (
 	spaceList
 	commaList
 	srcset
-	refresh
-	declarations
-	nestedHTML
+	refresh      // the content of <meta http-equiv=refresh>
+	declarations // CSS
+	nestedHTML   // srcdoc
 )
 
 // attributeRule describes one attribute that holds references.
@@ -86,14 +86,21 @@ var attributeRules = []attributeRule{
 	{"v:*", "src", oneURL, Load, AsImage},
 }
 
-var htmlRules, svgRules, mathRules, vmlRules = rulesUnder(""), rulesUnder("svg:"), rulesUnder("math:"), rulesUnder("v:")
+// The rules by element, for each family of elements.
+var (
+	htmlRules = rulesUnder("")
+	svgRules  = rulesUnder("svg:")
+	mathRules = rulesUnder("math:")
+	vmlRules  = rulesUnder("v:")
+)
 
 // rulesUnder returns the rules for one family of elements.
 func rulesUnder(prefix string) *markup.Table[[]*attributeRule] {
 	byElement := map[string][]*attributeRule{}
 	for i, rule := range attributeRules {
 		for element := range strings.FieldsSeq(rule.elements) {
-			if name, ok := strings.CutPrefix(element, prefix); ok && !strings.Contains(name, ":") {
+			name, hasPrefix := strings.CutPrefix(element, prefix)
+			if hasPrefix && !strings.Contains(name, ":") {
 				byElement[name] = append(byElement[name], &attributeRules[i])
 			}
 		}
@@ -109,18 +116,17 @@ func isVML(tok *markup.Token) bool { return strings.HasPrefix(tok.Name, "v:") }
 
 // rulesFor returns the rules that can apply to a start tag, the most specific first.
 func rulesFor(tok *markup.Token) []*attributeRule {
-	v := htmlRules
 	switch {
 	case tok.Namespace == markup.SVG:
-		v = svgRules
+		return svgRules.For(tok)
 	case tok.Namespace == markup.MathML:
-		v = mathRules
+		return mathRules.For(tok)
 	case tok.Namespace == markup.Unknown:
 		return nil
 	case isVML(tok):
-		v = vmlRules
+		return vmlRules.For(tok)
 	}
-	return v.For(tok)
+	return htmlRules.For(tok)
 }
 
 var preloadUses = map[string]Use{
@@ -129,18 +135,22 @@ var preloadUses = map[string]Use{
 
 // linkPurpose reads what a <link> is for from its rel.
 func linkPurpose(tok *markup.Token) (Role, Use) {
-	role, use := Other, AsAnything
+	role := Other
+	use := AsAnything
 	for rel := range strings.FieldsSeq(strings.ToLower(string(tok.Value("rel")))) {
 		switch rel {
 		case "stylesheet":
 			return Load, AsStyleSheet
 		case "icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon":
-			role, use = Load, AsImage
+			use = AsImage
 		case "modulepreload":
-			role, use = Load, AsScript
+			use = AsScript
 		case "preload":
-			role, use = Load, preloadUses[strings.ToLower(string(tok.Value("as")))]
+			use = preloadUses[strings.ToLower(string(tok.Value("as")))]
+		default:
+			continue
 		}
+		role = Load
 	}
 	return role, use
 }

@@ -3,7 +3,7 @@ package markup
 // startInBody applies the "in body" insertion mode to a start tag (HTML standard, 13.2.6.4.7).
 func (t *tree) startInBody(tok *Token, e *element) {
 	if e.traits&endsFramesetOK != 0 {
-		t.framesetLost = true
+		t.framesetNotOK = true
 	}
 	switch e.rule {
 	case ordinary:
@@ -13,7 +13,7 @@ func (t *tree) startInBody(tok *Token, e *element) {
 		t.pushHTML(e)
 	case heading:
 		t.closeParagraph()
-		if n := t.current(); n.element.rule == heading && n.namespace == HTML {
+		if t.current().element.rule == heading && t.current().namespace == HTML {
 			t.pop()
 		}
 		t.pushHTML(e)
@@ -22,75 +22,93 @@ func (t *tree) startInBody(tok *Token, e *element) {
 		if e != liElement {
 			open = max(t.find(ddElement), t.find(dtElement))
 		}
-		t.popThrough(within(open, t.nearest(stopsItemSearch)))
+		t.popThrough(unlessBelow(open, t.nearest(stopsItemSearch)))
 		t.closeParagraph()
 		t.pushHTML(e)
-	case formatter:
-		t.startFormatter(tok, e)
-	case marking:
-		t.reopen()
-		t.pushMarked(e)
+	case formatting:
+		t.startFormatting(tok, e)
+	case addsMarker:
+		t.reopenFormatting()
+		t.pushWithMarker(e)
 	case voidInline:
-		t.reopen()
+		t.reopenFormatting()
 		tok.Leaf = true
 		if e.name == "image" {
-			tok.Name, tok.element = "img", nil
+			tok.Name = "img"
+			tok.element = nil
 		}
 	case voidPlain:
 		tok.Leaf = true
 	case rawText:
 		if e.name == "xmp" || e.name == "plaintext" {
 			t.closeParagraph()
-			t.reopen()
+			t.reopenFormatting()
 		}
 		t.raw = e
 	case tablePart:
 		tok.Dropped = true
-	case particular:
-		t.startParticular(tok, e)
+	case ownRule:
+		t.startByOwnRule(tok, e)
 	}
 }
 
 func (t *tree) closeParagraph() { t.popThrough(t.openParagraph()) }
 
 func (t *tree) openInline(e *element) {
-	t.reopen()
+	t.reopenFormatting()
 	t.pushHTML(e)
 }
 
-func (t *tree) startFormatter(tok *Token, e *element) {
+func (t *tree) startFormatting(tok *Token, e *element) {
 	if e == aElement {
-		if f := t.lastActive(e); f != nil {
-			t.adopt(e)
-			if t.deactivate(f); f.at > 0 {
-				t.remove(f.at)
-				f.at = 0
-			}
-		}
+		t.closeActiveLink()
 	}
-	t.reopen()
+	t.reopenFormatting()
 	if e.name == "nobr" && t.inScope(e) > 0 {
 		t.adopt(e)
-		t.reopen()
+		t.reopenFormatting()
 	}
-	t.pushFormatter(e, tok.source[tok.nameEnd:tok.End])
+	t.pushFormatting(e, tok.source[tok.nameEnd:tok.End])
 }
 
-func (t *tree) startParticular(tok *Token, e *element) {
+// closeActiveLink closes the a element that a new one would otherwise be inside.
+func (t *tree) closeActiveLink() {
+	link := t.lastActive(aElement)
+	if link == nil {
+		return
+	}
+	t.adopt(aElement)
+	t.deactivate(link)
+	if link.position > 0 {
+		t.remove(link.position)
+		link.position = 0
+	}
+}
+
+// admitForm applies the form element pointer, which drops a form inside a form.
+func (t *tree) admitForm(tok *Token) {
+	if !tok.InTemplate {
+		tok.Dropped = t.formPointer
+		t.formPointer = true
+	}
+}
+
+func (t *tree) startByOwnRule(tok *Token, e *element) {
 	switch e.name {
 	case "html", "body":
 		tok.Dropped = tok.InTemplate
 	case "head", "frame":
 		tok.Dropped = true
 	case "frameset":
-		if tok.Dropped = t.framesetLost; !tok.Dropped {
+		tok.Dropped = t.framesetNotOK
+		if !tok.Dropped {
 			t.enterFrameset()
 		}
 	case "template":
-		t.pushMarked(e)
+		t.pushWithMarker(e)
 	case "form":
-		if tok.Dropped = t.formPointer && !tok.InTemplate; !tok.Dropped {
-			t.formPointer = t.formPointer || !tok.InTemplate
+		t.admitForm(tok)
+		if !tok.Dropped {
 			t.closeParagraph()
 			t.pushHTML(e)
 		}
@@ -103,10 +121,10 @@ func (t *tree) startParticular(tok *Token, e *element) {
 		t.popThrough(t.inScope(e))
 		t.openInline(e)
 	case "svg":
-		t.reopen()
+		t.reopenFormatting()
 		t.pushForeign(tok, e, SVG)
 	case "math":
-		t.reopen()
+		t.reopenFormatting()
 		t.pushForeign(tok, e, MathML)
 	case "rb", "rtc", "rp", "rt":
 		t.startRubyPart(e)
@@ -142,9 +160,9 @@ func (t *tree) startSelectAware(tok *Token, e *element) {
 		t.openInline(e)
 	case e.name == "input":
 		t.popThrough(open)
-		t.reopen()
+		t.reopenFormatting()
 		tok.Leaf = true
-		t.framesetLost = t.framesetLost || !isHiddenInput(tok)
+		t.framesetNotOK = t.framesetNotOK || !isHiddenInput(tok)
 	case e.name == "hr":
 		if open > 0 {
 			t.closeImplied(nil)
@@ -171,43 +189,41 @@ func (t *tree) endInBody(e *element) {
 	case e == pElement:
 		t.closeParagraph()
 	case e == liElement:
-		t.popThrough(within(t.inScope(e), max(t.find(olElement), t.find(ulElement))))
+		t.popThrough(unlessBelow(t.inScope(e), max(t.find(olElement), t.find(ulElement))))
 	case e.rule == block || e.rule == listItem || e == buttonElement || e == selectElement:
 		t.popThrough(t.inScope(e))
-	case e.rule == formatter:
+	case e.rule == formatting:
 		t.adopt(e)
 	case e.rule == heading:
-		var at int32
+		var position int32
 		for _, h := range headingElements {
-			at = max(at, t.inScope(h))
+			position = max(position, t.inScope(h))
 		}
-		t.popThrough(at)
-	case e.rule == marking:
-		if at := t.inScope(e); at > 0 {
-			t.popThrough(at)
-			t.clearToMarker()
-		}
+		t.popThrough(position)
+	case e.rule == addsMarker:
+		t.closeWithMarker(t.inScope(e))
 	case e == formElement:
 		t.endForm()
 	case e.name == "br":
-		t.reopen()
-		t.framesetLost = true
+		t.reopenFormatting()
+		t.framesetNotOK = true
 	default:
 		t.closeOrdinary(e)
 	}
 }
 
 func (t *tree) endForm() {
-	at := t.inScope(formElement)
+	position := t.inScope(formElement)
 	if t.find(templateElement) > 0 {
-		t.popThrough(at)
+		t.popThrough(position)
 		return
 	}
-	if t.formPointer && at > 0 {
+	if t.formPointer && position > 0 {
 		t.closeImplied(nil)
-		t.remove(at)
+		t.remove(position)
 	}
 	t.formPointer = false
 }
 
-func (t *tree) closeOrdinary(e *element) { t.popThrough(within(t.find(e), t.nearest(special))) }
+// closeOrdinary is the rule for "any other end tag".
+func (t *tree) closeOrdinary(e *element) { t.popThrough(unlessBelow(t.find(e), t.nearest(special))) }

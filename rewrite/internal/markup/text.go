@@ -1,0 +1,73 @@
+package markup
+
+import "bytes"
+
+// opensMarkup is the tag open state (HTML standard, 13.2.5.6).
+func opensMarkup(text []byte) bool {
+	if len(text) < 2 || text[0] != '<' {
+		return false
+	}
+	c := text[1]
+	return IsLetter(c) || c == '/' && len(text) > 2 || c == '!' || c == '?'
+}
+
+// textLength measures the text token that text begins with.
+func textLength(text []byte) int {
+	i := IndexFrom(text, 1, '<')
+	for i < len(text) && !opensMarkup(text[i:]) {
+		i = IndexFrom(text, i+1, '<')
+	}
+	return i
+}
+
+// rawTextLength finds the end tag of a raw text element.
+func rawTextLength(text []byte, name string) int {
+	switch name {
+	case "plaintext":
+		return len(text)
+	case "script":
+		return scriptLength(text)
+	}
+	i := IndexFrom(text, 0, '<')
+	for i < len(text) && !startsTag(text[i:], "</", name) {
+		i = IndexFrom(text, i+1, '<')
+	}
+	return i
+}
+
+// scriptLength finds the end tag of a script, where "<!--" and then "<script"
+// hide the next end tag (HTML standard, 13.2.5.15 to 31).
+func scriptLength(text []byte) int {
+	var escaped, doubleEscaped bool
+	for from := 0; ; {
+		i := IndexFrom(text, from, '<')
+		if i == len(text) {
+			return i
+		}
+		if escaped && bytes.Contains(text[from:i], []byte("-->")) {
+			escaped = false
+			doubleEscaped = false
+		}
+		switch {
+		case startsTag(text[i:], "</", "script"):
+			if !doubleEscaped {
+				return i
+			}
+			doubleEscaped = false
+		case bytes.HasPrefix(text[i:], []byte("<!--")):
+			escaped = true
+		case escaped && startsTag(text[i:], "<", "script"):
+			doubleEscaped = true
+		}
+		from = i + 1
+	}
+}
+
+// startsTag reports whether text begins with an opening and then the whole of a tag's name.
+func startsTag(text []byte, opening, name string) bool {
+	nameEnd := len(opening) + len(name)
+	if len(text) <= nameEnd || string(text[:len(opening)]) != opening {
+		return false
+	}
+	return EqualFold(text[len(opening):nameEnd], name) && tagDelimiters[text[nameEnd]]&endsTagName != 0
+}
