@@ -1,0 +1,192 @@
+package unpack
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/unpack/internal/mapi"
+)
+
+// Open returns a view of a message in which its containers are ordinary parts: winmail.dat, attached
+// .msg files, S/MIME signed data, uuencoded files in plain text, AppleSingle and AppleDouble.
+// No signature is verified.
+//
+// If there is nothing to open it returns msg itself, and it has then read only the
+// headers and any plain text with no alternative. Opening a view again changes nothing.
+func Open(msg *mhtml.Message) (*mhtml.Message, error) {
+	var o *opener
+	for level := 1; slices.ContainsFunc(msg.Parts(), isCandidate); level++ {
+		if o == nil {
+			o = &opener{job: newJob(msg.Options())}
+		}
+		view, err := o.openLevel(msg)
+		if err != nil || len(o.replacements) == 0 {
+			return view, err
+		}
+		if err := o.budget.CheckDepth(level); err != nil {
+			return nil, err
+		}
+		msg = view // What came out of a container may be another.
+	}
+	return msg, nil
+}
+
+// HoldsLinks reports whether a message has links inside containers. A rewrite leaves those, since it keeps the containers' bytes.
+func HoldsLinks(msg *mhtml.Message) bool {
+	view, err := Open(msg)
+	if err != nil {
+		return true // A container past a limit may hold anything.
+	}
+	if view == msg {
+		return false
+	}
+	outside, _ := msg.Links() // The rewrite itself reports this error.
+	all, err := view.Links()
+	return err != nil || len(all) > len(outside)
+}
+
+// opener finds what is to stand for the containers in a message.
+type opener struct {
+	*job
+	replacements map[*mhtml.Part]*mhtml.Draft // nil for a part that is to go
+}
+
+// openLevel opens the containers that are not inside others.
+func (o *opener) openLevel(msg *mhtml.Message) (*mhtml.Message, error) {
+	o.replacements = map[*mhtml.Part]*mhtml.Draft{}
+	o.defects = nil
+	for _, p := range msg.Parts() {
+		if err := o.openPart(p); err != nil {
+			return nil, err
+		}
+	}
+	if len(o.defects) > 0 {
+		known := msg.Defects()
+		o.defects = slices.DeleteFunc(o.defects, func(kind mhtml.DefectKind) bool {
+			return slices.ContainsFunc(known, func(d mhtml.Defect) bool { return d.Kind == kind })
+		})
+	}
+	if len(o.replacements) == 0 && len(o.defects) == 0 {
+		return msg, nil
+	}
+	return substitute(msg, o.replacements, o.defects)
+}
+
+// container is what a part's headers say that it may be.
+type container uint8
+
+const (
+	noContainer container = iota
+	plainText
+	tnefPart
+	msgPart
+	signedData
+	appleSingle
+	appleDouble
+)
+
+func isCandidate(p *mhtml.Part) bool { return containerOf(p) != noContainer }
+
+func containerOf(p *mhtml.Part) container {
+	kind := containerByLabel(p)
+	if kind != noContainer && p.Header(keptField) != "" {
+		return noContainer
+	}
+	return kind
+}
+
+func containerByLabel(p *mhtml.Part) container {
+	if p.MediaType == "multipart/appledouble" {
+		return appleDouble
+	}
+	if !p.IsLeaf() {
+		return noContainer
+	}
+	switch p.MediaType {
+	case "text/plain":
+		if p.IsAttachment() || hasParent(p, "multipart/alternative") || hasParent(p, "multipart/appledouble") {
+			return noContainer
+		}
+		return plainText
+	case "application/ms-tnef", "application/vnd.ms-tnef":
+		return tnefPart
+	case "application/vnd.ms-outlook", "application/x-msg":
+		return msgPart
+	case "application/pkcs7-mime", "application/x-pkcs7-mime":
+		if kind := p.Param("smime-type"); kind != "" && !strings.EqualFold(kind, "signed-data") {
+			return noContainer
+		}
+		return signedData
+	case "application/applefile":
+		if hasParent(p, "multipart/appledouble") {
+			return noContainer
+		}
+		return appleSingle
+	}
+	if strings.HasPrefix(p.MediaType, "application/") || p.IsMessage() {
+		return containerByName(strings.ToLower(p.Filename()))
+	}
+	return noContainer
+}
+
+func hasParent(p *mhtml.Part, mediaType string) bool {
+	return p.Parent != nil && p.Parent.MediaType == mediaType
+}
+
+func containerByName(name string) container {
+	switch path.Ext(name) {
+	case ".tnef":
+		return tnefPart
+	case ".dat": // Gateways rename winmail.dat to ATT00001.dat and the like.
+		if strings.HasPrefix(name, "win") || strings.HasPrefix(name, "att") {
+			return tnefPart
+		}
+	case ".msg", ".oft":
+		return msgPart
+	case ".p7m":
+		return signedData
+	}
+	return noContainer
+}
+
+func (o *opener) openPart(p *mhtml.Part) error {
+	kind := containerOf(p)
+	if kind == appleDouble {
+		return o.openAppleDouble(p)
+	}
+	if _, isInPair := o.replacements[p.Parent]; kind == noContainer || isInPair {
+		return nil
+	}
+	content, err := contentOf(p)
+	if err != nil {
+		return err
+	}
+	switch kind {
+	case tnefPart:
+		if bytes.HasPrefix(content, []byte(mapi.TNEFSignature)) {
+			return o.openTNEF(p, content)
+		}
+		if strings.HasSuffix(p.MediaType, "tnef") {
+			o.note(DamagedTNEF)
+		}
+		return nil
+	case msgPart:
+		return o.openMSG(p, content)
+	case signedData:
+		return o.openSigned(p, content)
+	case appleSingle:
+		return o.openAppleSingle(p, content)
+	default:
+		return o.openText(p, content)
+	}
+}
+
+// replaceAndKeep puts what was read from a container in its place, and the container after it.
+func (o *opener) replaceAndKeep(p *mhtml.Part, content []byte, opened *mhtml.Draft) error {
+	original, err := o.attach(attachmentOf(p, content).kept())
+	o.replacements[p] = join("mixed", opened, original)
+	return err
+}

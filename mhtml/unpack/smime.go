@@ -1,0 +1,39 @@
+package unpack
+
+import (
+	"bytes"
+	"path"
+	"strings"
+
+	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/unpack/internal/cms"
+)
+
+// openSigned shows what was signed. The signed data stays as a file, for a program that can verify it.
+func (o *opener) openSigned(p *mhtml.Part, data []byte) error {
+	content, damaged := cms.Content(data)
+	if damaged {
+		o.note(DamagedSignedData)
+	}
+	if len(content) == 0 {
+		return nil
+	}
+	var shown *mhtml.Draft
+	var err error
+	if isEntity(content) {
+		shown, err = o.rawEntity(content)
+	} else { // A signed document, such as invoice.pdf.p7m
+		name := p.Filename()
+		shown, err = o.attach(attachment{name: strings.TrimSuffix(name, path.Ext(name)), content: content})
+	}
+	if err != nil {
+		return err
+	}
+	return o.replaceAndKeep(p, data, shown)
+}
+
+// isEntity reports whether content begins with a header block that gives its type.
+func isEntity(content []byte) bool {
+	const searched = 64 << 10
+	return startsWithField(content) && bytes.Contains(bytes.ToLower(content[:min(len(content), searched)]), []byte("content-type:"))
+}
