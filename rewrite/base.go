@@ -49,6 +49,12 @@ func (p *page) useBaseElement(tok *markup.Token) {
 	p.knowsOwnBase = true
 }
 
+// passBase makes a <base> hold from here on.
+func (p *page) passBase(tok *markup.Token) {
+	p.useBaseElement(tok)
+	p.passedBase = true
+}
+
 // currentBase returns the base at the point that reading has come to.
 func (p *page) currentBase() base {
 	if p.passedBase {

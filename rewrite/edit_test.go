@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"golang.org/x/net/html"
-	"golang.org/x/text/encoding/htmlindex"
 	"pgregory.net/rapid"
 
+	"github.com/relink/relink/internal/charset"
 	"github.com/relink/relink/rewrite"
 )
 
@@ -78,21 +78,40 @@ func TestNoValueLeavesItsPlace(t *testing.T) {
 	})
 }
 
-func encode(t fataler, charset, text string) []byte {
-	encoding, err := htmlindex.Get(charset)
-	if err == nil {
-		text, err = encoding.NewEncoder().String(text)
+func encode(t fataler, label, text string) []byte {
+	encoded, ok := charset.Lookup(label).Encode(text)
+	if !ok {
+		t.Fatalf("%s cannot hold %q", label, text)
 	}
-	if err != nil {
-		t.Fatalf("encode in %s: %v", charset, err)
+	return []byte(encoded)
+}
+
+// Each source has a shifted run that a URL starts or ends in, or that stands beside one.
+func TestCharsetsWithShifts(t *testing.T) {
+	for _, c := range []struct{ label, src, want string }{
+		{"utf-7", "+ADw-a href+AD0AIg-x+ACIAPgD2-", "+ADw-a href+AD0AIg-a+-b+AH4-+ACIAPgD2-"},
+		{"utf-7", "<a href=+ACIAXw-x+AF8AIgA+-+APY-", `<a href="a+-b+AH4">+APY-`},
+		{"utf-7", "<a ping=+ACIAXwAgAF8AIg->", `<a ping="a+-b+AH4 a+-b+AH4">`},
+		{"hz-gb-2312", "~{;(~}<a href=~{;(~}>~{;(~}", "~{;(~}<a href=a+b~~>~{;(~}"},
+		{"iso-2022-jp-2", "\x1b$(CA$\x1b(B\x1b.A\x1bNi<a href=x>\x1bNi", "\x1b$(CA$\x1b(B\x1b.A\x1bNi<a href=a+b~>\x1bNi"},
+		{"iso-2022-kr", "\x1b$)C\x0eA$\x0f<a href=\x0eA$\x0f>", "\x1b$)C\x0eA$\x0f<a href=a+b~>"},
+	} {
+		doc, err := rewrite.Scan([]byte(c.src), rewrite.SyntaxHTML, &rewrite.Options{Charset: c.label})
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := string(doc.Rewrite(always("a+b~")))
+		if got != c.want {
+			t.Errorf("%s: got %q, want %q", c.label, got, c.want)
+		}
 	}
-	return []byte(text)
 }
 
 func TestCharsetsAreKept(t *testing.T) {
 	words := map[string]string{
 		"utf-8": "日本é", "unicode": "日本😀", "utf-16be": "日本", "iso-2022-jp": "七あ次実", "shift_jis": "表ソ能", "euc-jp": "日本",
 		"gbk": "乗中文", "big5": "許功蓋", "ks_c_5601-1987": "한글똠", "windows-1251": "фото", "windows-1253": "Ωα",
+		"cp932": "表ソ能", "ibm850": "üß", "ibm037": "üß", "utf-32": "日😀", "hz": "中文",
 	}
 	for charset, word := range words {
 		rapid.Check(t, func(t *rapid.T) {
@@ -124,6 +143,12 @@ func TestCharsetChoice(t *testing.T) {
 		{html, `<meta charset=koi8-r>`, "gb2312", "", "gbk"},
 		{html, `<meta charset=koi8-r>`, "US-ASCII", "", "koi8-r"},
 		{html, "\xef\xbb\xbf<meta charset=koi8-r>", "gbk", "", "utf-8"},
+		{html, `<meta http-equiv=content-type content="text/html; charset=CP932">`, "", "", "shift_jis"},
+		{html, `<meta charset=utf-7>`, "", "", "windows-1252"},
+		{html, `<meta charset=utf-16>`, "", "", "utf-8"},
+		{html, `<p>` + strings.Repeat("x", 2000) + `<meta charset=koi8-r>é`, "", "", "utf-8"},
+		{html, "é<p>\xff", "", "", "utf-8"},
+		{rewrite.SyntaxText, `<meta charset=koi8-r>é`, "", "", "utf-8"},
 		{html, `<p>`, `no"such`, "", "windows-1252"},
 		{html, `<html class="` + strings.Repeat("x", 2000) + `"><head><meta http-equiv="Content-Type" content="text/html; charset=UTF-8">`, "", "", "utf-8"},
 		{css, `@charset "koi8-r";`, "", "gbk", "koi8-r"},
@@ -162,7 +187,7 @@ func fuzzScan(f *testing.F, syntax rewrite.Syntax, seeds ...string) {
 	for i, seed := range seeds {
 		f.Add([]byte(seed), uint8(i))
 	}
-	charsets := []string{"utf-8", "windows-1251", "shift_jis", "iso-2022-jp", "utf-16le", "gbk"}
+	charsets := []string{"utf-8", "windows-1251", "shift_jis", "iso-2022-jp", "utf-16le", "gbk", "utf-7", "hz", "iso-2022-jp-2", "ibm037"}
 	f.Fuzz(func(t *testing.T, src []byte, charset uint8) {
 		opts := &rewrite.Options{Base: "http://h/d/", Charset: charsets[int(charset)%len(charsets)]}
 		doc, err := rewrite.Scan(src, syntax, opts)

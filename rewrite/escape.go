@@ -22,6 +22,7 @@ const (
 	inCommaList
 	inSrcset
 	inRefresh
+	inCalendarText
 	asWholeBareValue // where an empty value would let the next attribute take its place
 )
 
@@ -117,6 +118,7 @@ var escapings = sync.OnceValue(func() []escaping {
 		inCommaList:       newEscaping(" ,"),
 		inSrcset:          newEscaping(" "),
 		inRefresh:         newEscaping(`'"`),
+		inCalendarText:    newEscaping("", `\`, `\\`, ",", `\,`, ";", `\;`),
 		asWholeBareValue:  {},
 	}
 })

@@ -25,6 +25,23 @@ func (l *layer) decoded(span Span, places places) layer {
 	return inner
 }
 
+// without returns the layer with some spans, which are in order, left out.
+func (l *layer) without(spans []Span) layer {
+	inner := l.inner(l.all())
+	if len(spans) == 0 {
+		return inner
+	}
+	inner.text = make([]byte, 0, len(l.text))
+	copied := 0
+	for _, span := range spans {
+		inner.text = append(inner.text, l.text[copied:span.Start]...)
+		inner.offsets.Dropped(len(inner.text), span.End)
+		copied = span.End
+	}
+	inner.text = append(inner.text, l.text[copied:]...)
+	return inner
+}
+
 // all returns the span of the whole layer.
 func (l *layer) all() Span { return between(0, len(l.text)) }
 

@@ -14,6 +14,9 @@ type page struct {
 	xml   bool
 	depth int // of srcdoc within srcdoc
 
+	withText       bool // URLs that are written out count too
+	visibleTextEnd int  // where the text that has been searched for them ends
+
 	outerBase    base // what holds before <base>
 	ownBase      base // what holds after it
 	knowsOwnBase bool
@@ -43,6 +46,10 @@ func (p *page) read(visit func(*Token)) {
 
 func (p *page) readToken(tok *markup.Token) {
 	switch {
+	case p.VisitOnly:
+		if !p.passedBase && isBaseElement(tok) {
+			p.passBase(tok)
+		}
 	case p.commentOf != nil:
 		if tok.Kind == markup.StartTag && isVML(tok) {
 			p.readTag(tok)
@@ -51,6 +58,8 @@ func (p *page) readToken(tok *markup.Token) {
 		p.readTag(tok)
 	case tok.Kind == markup.Text && isStyle(tok):
 		p.readStyle(tok)
+	case tok.Kind == markup.Text && p.withText && isVisibleText(tok):
+		p.readVisibleText(tok)
 	case tok.Kind == markup.Comment && !p.xml:
 		p.readConditionalComment(tok)
 	case tok.Kind == markup.Instruction && tok.Name == "xml-stylesheet":
@@ -80,6 +89,9 @@ func (p *page) readTag(tok *markup.Token) {
 		if n >= 0 && applied&(1<<n) == 0 {
 			applied |= 1 << n
 			p.readAttribute(tok, &attrs[i], rules[n])
+		}
+		if p.withText {
+			p.readTextAttribute(tok, &attrs[i])
 		}
 	}
 }
@@ -137,8 +149,7 @@ func (p *page) readAttribute(tok *markup.Token, a *markup.Attr, rule *attributeR
 		ref.Whole = p.layer.inDocument(between(a.Start, a.End))
 		p.addURL(tok, &value, value.all(), &ref)
 		if rule.use == AsBase && tok.Name == "base" {
-			p.useBaseElement(tok)
-			p.passedBase = true
+			p.passBase(tok)
 		}
 	case spaceList:
 		p.addItems(tok, &value, &ref, inSpaceList, splitList(value.text, markup.IsSpace))
@@ -175,7 +186,7 @@ func (p *page) readSrcdoc(value layer) {
 		p.err = ErrNesting
 		return
 	}
-	nested := page{scan: p.scan, layer: &value, depth: p.depth + 1, outerBase: p.currentBase()}
+	nested := page{scan: p.scan, layer: &value, depth: p.depth + 1, outerBase: p.currentBase(), withText: p.withText}
 	nested.read(nil)
 }
 

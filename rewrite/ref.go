@@ -43,13 +43,11 @@ const (
 	Codebase                    // the codebase of an object or applet
 )
 
-// Span is a range of bytes, from Start up to but not including End.
-type Span struct{ Start, End int }
-
 // Ref is one reference in a document.
 type Ref struct {
 	// Element and Attribute say where the reference stands, in lower case.
-	// In a style sheet they are empty; in a style element, Attribute is.
+	// In a style sheet and in text they are empty; in a style element, Attribute is.
+	// In a calendar, Element is the name of the property.
 	Element, Attribute string
 
 	Value string // as a browser reads it: decoded and trimmed
@@ -88,7 +86,7 @@ func (r *Ref) InCSS() bool { return r.places != "" && place(r.places[0]).isCSS()
 // Escape returns url as it must be written in the reference's Span.
 func (r *Ref) Escape(url string) string {
 	if r.inText {
-		return r.places.escape(r.spellInText(url))
+		url = r.spellInText(url)
 	}
 	if r.followsOpenReference() {
 		return ";" + r.places.escape(url)
@@ -97,18 +95,21 @@ func (r *Ref) Escape(url string) string {
 }
 
 // followsOpenReference reports whether a character reference that lacks its semicolon
-// stands right before the value. Nothing else puts a letter or a digit there.
+// stands right before the value. In markup, nothing else puts a letter or a digit there.
 func (r *Ref) followsOpenReference() bool {
-	return r.document != nil && r.Span.Start > 0 && markup.IsAlphanumeric(r.document.Text[r.Span.Start-1])
+	if r.document == nil || r.Span.Start == 0 || r.document.source.Folded {
+		return false
+	}
+	return markup.IsAlphanumeric(r.document.Text[r.Span.Start-1])
 }
 
 // Edit returns the edit that puts url in the reference's place.
-func (r *Ref) Edit(url string) Edit { return Edit{r.Span, r.Escape(url)} }
+func (r *Ref) Edit(url string) Edit { return Edit{Span: r.Span, Text: r.Escape(url)} }
 
-// Where describes the reference's place for people, as in "img src" or "css".
+// Where describes the reference's place for people, as in "img src", "css" or "text".
 func (r *Ref) Where() string {
 	switch {
-	case r.inText && r.Attribute == "":
+	case r.inText && r.Element == "":
 		return "text"
 	case r.Element == "":
 		return "css"

@@ -38,5 +38,6 @@ func (d *Document) Rewrite(f Func) []byte {
 			edits = append(edits, ref.Edit(url))
 		}
 	}
-	return Splice(d.source.bytes, d.SourceEdits(edits))
+	edits, _ = d.source.Edits(edits)
+	return Splice(d.source.Bytes, edits)
 }

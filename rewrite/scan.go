@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/relink/relink/internal/splice"
 	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/rewrite/internal/css"
 )
@@ -20,6 +21,9 @@ const (
 	SyntaxHTML Syntax = iota
 	SyntaxXML         // XHTML, SVG, or any XML with an xml-stylesheet
 	SyntaxCSS
+	SyntaxText     // plain text, and flowed text without DelSp, which cannot break a line inside a URL
+	SyntaxFlowed   // text with format=flowed and DelSp=yes (RFC 3676)
+	SyntaxCalendar // iCalendar (RFC 5545)
 )
 
 // DefaultMaxNesting is the default of Options.MaxNesting.
@@ -43,6 +47,9 @@ type Options struct {
 	Charset string
 	// PageCharset is that of the page which links a style sheet, for a sheet that names none.
 	PageCharset string
+	// TextLinks adds the URLs that are written out in the visible text of HTML
+	// and XML, and in title and originalsrc attributes. See [Ref.InText].
+	TextLinks bool
 	// Strict resolves with [ResolveStrict].
 	Strict bool
 	// MaxNesting bounds srcdoc within srcdoc. Zero means [DefaultMaxNesting].
@@ -52,6 +59,8 @@ type Options struct {
 	// Visit, if set, sees each token of HTML or XML once its references are known.
 	// It does not see into srcdoc or comments. The token is valid only during the call.
 	Visit func(*Token)
+	// VisitOnly saves the work of finding references, for a caller that wants only tokens and their bases.
+	VisitOnly bool
 }
 
 // Document is a scanned document.
@@ -59,12 +68,12 @@ type Document struct {
 	// Text is the document in UTF-8, without a byte order mark. It shares the
 	// source's memory where it can, and keeps invalid bytes of a UTF-8 source.
 	Text []byte
-	// Charset is the WHATWG name of the source's encoding.
+	// Charset is the WHATWG name of the source's charset or, for one that browsers lack, the IANA name.
 	Charset string
 	// Refs are the references in the order of the text. Empty values are left out.
 	Refs []Ref
 
-	source source
+	source splice.Source
 }
 
 // Scan finds and resolves the references in src, which must not change while
@@ -112,12 +121,20 @@ type scan struct {
 func (s *scan) read(syntax Syntax) {
 	top := &layer{text: s.document.Text}
 	given := base{url: s.Base}
-	if syntax == SyntaxCSS {
+	switch syntax {
+	case SyntaxHTML, SyntaxXML:
+		page := page{scan: s, layer: top, outerBase: given, xml: syntax == SyntaxXML, withText: s.TextLinks}
+		page.read(s.Visit)
+	case SyntaxCSS:
 		s.readCSS(top, Ref{}, given)
-		return
+	case SyntaxText:
+		s.readText(top, Ref{})
+	case SyntaxFlowed:
+		joined := top.without(softBreaks(top.text))
+		s.readText(&joined, Ref{})
+	case SyntaxCalendar:
+		s.readCalendar(top)
 	}
-	page := page{scan: s, layer: top, outerBase: given, xml: syntax == SyntaxXML}
-	page.read(s.Visit)
 }
 
 // resolve keeps count, because a long base under many short references multiplies the input.

@@ -7,6 +7,7 @@ package charset
 
 import (
 	"bytes"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/segmentio/asm/ascii"
@@ -33,8 +34,7 @@ type shifts struct {
 	starts string
 	// runLength measures the run at the start of src, up to where ASCII holds again.
 	runLength func(src []byte) int
-	// decodeRun decodes one run. If it is nil, the charset's encoding does that.
-	decodeRun func(run []byte) []byte
+	decodeRun func(r *pieceReader, run []byte) []byte
 }
 
 // The charsets of text that has no label.
@@ -73,6 +73,9 @@ func (c *Charset) IsVerbatim(src []byte) bool {
 // because it would let a document turn harmless text into markup.
 func (c *Charset) IsDeclarable() bool { return !c.foreign && c != utf7Charset }
 
+// IsWide reports whether the charset is UTF-16 or UTF-32.
+func (c *Charset) IsWide() bool { return c.foreign && strings.HasPrefix(c.Name, "utf-") }
+
 // Encode returns text in the charset, or false if the charset lacks one of its
 // characters. The result starts and ends in ASCII, so it can be put between other text.
 func (c *Charset) Encode(text string) (string, bool) {
@@ -97,27 +100,12 @@ func decodeWith(e encoding.Encoding, src []byte) []byte {
 }
 
 func (c *Charset) decodeShifted(src []byte) []byte {
+	pieces := pieceReader{charset: c}
 	text := make([]byte, 0, len(src))
 	for len(src) > 0 {
-		piece, length := c.nextPiece(src)
+		piece, length := pieces.read(src)
 		text = append(text, piece...)
 		src = src[length:]
 	}
 	return text
-}
-
-// nextPiece decodes the start of src, in a charset with shifts: one ASCII
-// character or one shifted run. It also returns how many bytes it read.
-func (c *Charset) nextPiece(src []byte) (text []byte, length int) {
-	if src[0] >= utf8.RuneSelf {
-		return []byte(replacement), 1
-	}
-	if !bytes.ContainsAny(src[:1], c.shifts.starts) {
-		return src[:1], 1
-	}
-	run := src[:c.shifts.runLength(src)]
-	if c.shifts.decodeRun == nil {
-		return decodeWith(c.encoding, run), len(run)
-	}
-	return c.shifts.decodeRun(run), len(run)
 }

@@ -3,6 +3,7 @@ package charset
 import (
 	"bytes"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/cention-sany/utf7"
 	"golang.org/x/text/encoding"
@@ -21,18 +22,21 @@ const (
 
 // The charsets with shifts.
 var (
-	utf7Charset = &Charset{Name: "utf-7", encoding: utf7.UTF7, shifts: &shifts{"+", utf7RunLength, decodeUTF7Run}}
-	hzCharset   = &Charset{Name: "hz-gb-2312", encoding: simplifiedchinese.HZGB2312, shifts: &shifts{"~", hzRunLength, nil}}
-	iso2022JP   = &Charset{Name: "iso-2022-jp", encoding: japanese.ISO2022JP, shifts: &shifts{escape, japaneseRunLength, nil}}
-	iso2022JP2  = &Charset{Name: "iso-2022-jp-2", encoding: japanese.ISO2022JP, shifts: &shifts{escape, multilingualRunLength, decodeMultilingualRun}}
+	utf7Charset = &Charset{Name: "utf-7", encoding: utf7.UTF7, shifts: &shifts{"+", utf7RunLength, (*pieceReader).decodeUTF7}}
+	hzCharset   = &Charset{Name: "hz-gb-2312", encoding: simplifiedchinese.HZGB2312, shifts: &shifts{"~", hzRunLength, (*pieceReader).decodeWhole}}
+	iso2022JP   = &Charset{Name: "iso-2022-jp", encoding: japanese.ISO2022JP, shifts: &shifts{escape, japaneseRunLength, (*pieceReader).decodeWhole}}
+	iso2022JP2  = &Charset{Name: "iso-2022-jp-2", encoding: japanese.ISO2022JP, shifts: &shifts{escape, multilingualRunLength, (*pieceReader).decodeMultilingual}}
 	// No library writes ISO-2022-KR, so new text in it is limited to ASCII.
-	iso2022KR = &Charset{Name: "iso-2022-kr", encoding: asciiOnly(), shifts: &shifts{escape + shiftOut + shiftIn, koreanRunLength, decodeKoreanRun}}
+	iso2022KR = &Charset{Name: "iso-2022-kr", encoding: asciiOnly(), shifts: &shifts{escape + shiftOut + shiftIn, koreanRunLength, (*pieceReader).decodeKorean}}
 )
 
 func asciiOnly() encoding.Encoding {
 	e, _ := ianaindex.IANA.Encoding("us-ascii") // The index has this name.
 	return e
 }
+
+// decodeWhole leaves a run to the charset's own decoder.
+func (r *pieceReader) decodeWhole(run []byte) []byte { return decodeWith(r.charset.encoding, run) }
 
 // lengthThrough returns the length of src up to and including the first of ends,
 // or through the end of the line: a shift that is never closed ends there.
@@ -60,8 +64,8 @@ func utf7RunLength(src []byte) int {
 	return min(end+1, len(src))
 }
 
-// decodeUTF7Run marks a damaged run and keeps it, since it is often plain text with a bare "+".
-func decodeUTF7Run(run []byte) []byte {
+// decodeUTF7 marks a damaged run and keeps it, since it is often plain text with a bare "+".
+func (*pieceReader) decodeUTF7(run []byte) []byte {
 	text, err := utf7.UTF7.NewDecoder().Bytes(run)
 	if err != nil {
 		text = append([]byte(replacement), run[1:]...)
@@ -88,31 +92,26 @@ func hzRunLength(src []byte) int {
 // japaneseRunLength follows RFC 1468. JIS X 0201 Roman is read as ASCII.
 func japaneseRunLength(src []byte) int { return lengthThrough(src, escape+"(B", escape+"(J") }
 
-// multilingualRunLength follows RFC 1554. The choice of Latin-1 or Greek for
-// single shifts holds to the end of its line, so the run does too.
+// multilingualRunLength follows RFC 1554. A single shift, and the choice of its set, leave ASCII in force.
 func multilingualRunLength(src []byte) int {
-	length := japaneseRunLength(src)
-	if bytes.Contains(src[:length], []byte(escape+".")) {
-		return lengthThrough(src)
+	if bytes.HasPrefix(src, []byte(escape+".")) || bytes.HasPrefix(src, []byte(escape+"N")) {
+		return min(len(escape+".A"), len(src))
 	}
-	return length
+	return japaneseRunLength(src)
 }
 
-// decodeMultilingualRun cuts a run of ISO-2022-JP-2 at its escape sequences,
+// decodeMultilingual cuts a run of ISO-2022-JP-2 at its escape sequences,
 // and gives each stretch to the decoder of its character set.
-func decodeMultilingualRun(run []byte) []byte {
+func (r *pieceReader) decodeMultilingual(run []byte) []byte {
 	var text []byte
 	designation := "(B"
-	singleShiftSet := charmap.ISO8859_1
 	for stretch := range strings.SplitSeq(string(run[1:]), escape) {
 		sequence, characters := cutEscapeSequence(stretch)
 		switch {
-		case sequence == ".A":
-			singleShiftSet = charmap.ISO8859_1
-		case sequence == ".F":
-			singleShiftSet = charmap.ISO8859_7
+		case sequence == ".A" || sequence == ".F":
+			r.greek = sequence == ".F"
 		case sequence == "N" && characters != "":
-			text = append(text, decodeWith(singleShiftSet, []byte{characters[0] | 0x80})...)
+			text = utf8.AppendRune(text, r.decodeSingleShift(characters[0]))
 			characters = characters[1:]
 		default:
 			designation = sequence
@@ -120,6 +119,13 @@ func decodeMultilingualRun(run []byte) []byte {
 		text = append(text, decodeDesignated(designation, characters)...)
 	}
 	return text
+}
+
+func (r *pieceReader) decodeSingleShift(c byte) rune {
+	if r.greek {
+		return charmap.ISO8859_7.DecodeByte(c | 0x80)
+	}
+	return charmap.ISO8859_1.DecodeByte(c | 0x80)
 }
 
 // cutEscapeSequence splits what follows an escape byte after the sequence's final byte.
@@ -164,7 +170,7 @@ func koreanRunLength(src []byte) int {
 	return 1
 }
 
-func decodeKoreanRun(run []byte) []byte {
+func (*pieceReader) decodeKorean(run []byte) []byte {
 	if string(run) == koreanHeader {
 		return nil
 	}

@@ -86,6 +86,9 @@ func (s *Scanner) Next() bool {
 	return true
 }
 
+// InBody reports whether the head of an HTML document is over.
+func (s *Scanner) InBody() bool { return s.html.phase >= afterBodyStart }
+
 // depth returns the Depth of the token that was just read.
 func (s *Scanner) depth() int {
 	tok := &s.Token
