@@ -1,10 +1,9 @@
 package mhtml
 
 import (
-	"slices"
-	"strings"
-
+	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/mhtml/internal/mimetree/header"
+	"github.com/relink/relink/mhtml/internal/scanopts"
 	"github.com/relink/relink/rewrite"
 )
 
@@ -36,7 +35,7 @@ func (s BaseSource) String() string {
 const thisMessage = "thismessage:/"
 
 // isReal reports whether a URL means something outside the message.
-func isReal(url string) bool { return rewrite.CanBeBase(url) && rewrite.Scheme(url) != "thismessage" }
+func isReal(url string) bool { return rewrite.CanBeBase(url) && uri.Scheme(url) != "thismessage" }
 
 type base struct {
 	url    string
@@ -55,12 +54,13 @@ func (b base) inherited() base {
 	return b
 }
 
-// labels is what a part's heading and those around it say of its address.
-type labels struct {
-	rawLocation string
-	location    string // resolved, without a fragment
-	base        base
-	letterBase  base // by the letter of 5(b), where a relative location is no base
+// address is what a part's headers, and those around it, say of its URLs.
+type address struct {
+	rawLocation  string // the Content-Location as it is written
+	location     string // the same, resolved and without a fragment
+	base         base
+	strictBase   base // by the letter of section 5(b), where a relative location is no base
+	wellFormedID bool // the Content-ID has the form of RFC 2045
 }
 
 // Location returns the part's resolved Content-Location, or "" if it has none
@@ -88,62 +88,94 @@ func (m *Message) resolve(base, ref string) string {
 	return rewrite.Resolve(base, ref)
 }
 
-func (m *Message) resolveLabel(base, label string) string {
-	if !m.options.Strict && isDrivePath(label) {
-		label = "file:///" + label
+// resolveHeader resolves the URL of a Content-Location or Content-Base.
+func (m *Message) resolveHeader(base, url string) string {
+	if !m.options.Strict && isDrivePath(url) {
+		url = "file:///" + url
 	}
-	return m.resolve(base, label)
+	return m.resolve(base, url)
 }
 
-// label works out every part's base, scope and root.
-func (m *Message) label() error {
-	var size int64
+func (m *Message) findAddresses() error {
+	shared := &rewrite.Options{Strict: m.options.Strict, MaxNesting: m.options.MaxNesting, MaxOutput: m.options.MaxOutput}
+	account := m.newAccount()
 	for _, p := range m.parts {
-		p.findBase()
-		p.enterScope()
+		p.readContentID()
+		p.inheritBase()
+		p.readContentBase()
+		p.readContentLocation()
+		p.scanOptions = scanopts.New(shared, p.base.url, p.Param("charset"), p.hasCIDLocation())
+		// One long base can be repeated in every location.
 		if p.base.source >= FromContentLocation || p.location != "" {
-			size += int64(max(len(p.base.url), len(p.location)))
+			if err := account.Spend(int64(max(len(p.base.url), len(p.location)))); err != nil {
+				return err
+			}
 		}
-		if size > m.options.MaxOutput { // One long base can be repeated in every location.
-			return &LimitError{Limit: OutputLimit, Max: m.options.MaxOutput}
-		}
-	}
-	for _, p := range slices.Backward(m.parts) {
-		p.root = p.findRoot()
 	}
 	return nil
 }
 
-// findBase is RFC 2557 section 5, steps (b) to (e), with the Content-Base of RFC 2110.
-func (p *Part) findBase() {
-	m := p.message
+func (p *Part) readContentID() {
+	if value := p.node.Header.Get("Content-ID"); value != "" {
+		p.ContentID, p.wellFormedID = header.ID(value)
+		if !p.wellFormedID {
+			p.note(UnbracketedContentID)
+		}
+	}
+}
+
+// inheritBase is RFC 2557 section 5, steps (c) to (e).
+func (p *Part) inheritBase() {
 	switch {
 	case p.Parent != nil:
-		p.base, p.letterBase = p.Parent.base.inherited(), p.Parent.letterBase.inherited()
-	case m.options.Base != "":
-		p.base = base{m.options.Base, FromCaller}
-		p.letterBase = p.base
+		p.base = p.Parent.base.inherited()
+		p.strictBase = p.Parent.strictBase.inherited()
+	case p.message.options.Base != "":
+		p.setBase(base{p.message.options.Base, FromCaller})
 	default:
-		p.base = base{thisMessage, NoBase}
-		p.letterBase = p.base
+		p.setBase(base{thisMessage, NoBase})
 	}
-	if value := p.header.Get("Content-Base"); value != "" && (!m.options.Strict || !p.isMultipart()) {
-		if url := m.resolveLabel(p.base.url, header.URL(value, !m.options.Strict)); rewrite.CanBeBase(url) {
-			p.base = base{url, FromContentBase}
-			p.letterBase = p.base
-		}
+}
+
+func (p *Part) setBase(b base) {
+	p.base = b
+	p.strictBase = b
+}
+
+// readContentBase reads the header of RFC 2110, which RFC 2557 dropped and mailers still write.
+func (p *Part) readContentBase() {
+	strict := p.message.options.Strict
+	value := p.node.Header.Get("Content-Base")
+	if value == "" || strict && p.node.IsMultipart() {
+		return
+	}
+	url := p.message.resolveHeader(p.base.url, header.Location(value, !strict))
+	if rewrite.CanBeBase(url) {
+		p.setBase(base{url, FromContentBase})
+	}
+}
+
+// readContentLocation is RFC 2557 section 5, step (b).
+func (p *Part) readContentLocation() {
+	strict := p.message.options.Strict
+	if value := p.node.Header.Get("Content-Location"); value != "" {
+		p.rawLocation = header.Location(value, !strict)
 	}
 	if p.rawLocation == "" {
 		return
 	}
-	p.location, _, _ = strings.Cut(m.resolveLabel(p.base.url, p.rawLocation), "#")
-	if p.base.source == FromContentBase || !rewrite.CanBeBase(p.location) {
-		return
+	p.location, _ = uri.CutFragment(p.message.resolveHeader(p.base.url, p.rawLocation))
+	switch {
+	case p.base.source == FromContentBase || !rewrite.CanBeBase(p.location):
+	case uri.Scheme(p.rawLocation) != "":
+		p.setBase(base{p.location, FromContentLocation})
+	case !strict:
+		p.base = base{p.location, FromContentLocation}
 	}
-	if rewrite.Scheme(p.rawLocation) != "" {
-		p.letterBase = base{p.location, FromContentLocation}
-	}
-	if p.base = (base{p.location, FromContentLocation}); m.options.Strict {
-		p.base = p.letterBase
-	}
+}
+
+// hasCIDLocation holds for the sheets that Chrome makes of <style> elements, which have their page's base.
+func (p *Part) hasCIDLocation() bool {
+	_, isCID := cutCID(p.location)
+	return isCID
 }

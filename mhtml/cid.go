@@ -7,6 +7,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 )
 
@@ -14,44 +15,37 @@ import (
 const generatedDomain = "@relink.invalid"
 
 func cutCID(url string) (id string, ok bool) {
-	if len(url) < len("cid:") || !strings.EqualFold(url[:len("cid:")], "cid:") {
+	const scheme = "cid:"
+	if len(url) < len(scheme) || !strings.EqualFold(url[:len(scheme)], scheme) {
 		return "", false
 	}
-	return url[len("cid:"):], true
+	return url[len(scheme):], true
 }
 
-// cidURL percent-encodes an id (RFC 2392 section 2).
-func cidURL(id string) string {
-	url := append(make([]byte, 0, 96), "cid:"...)
-	for i := range len(id) {
-		if c := id[i]; 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || strings.IndexByte("-._@$+=!*", c) >= 0 {
-			url = append(url, c)
-		} else {
-			url = appendEscape(url, c)
-		}
-	}
-	return string(url)
-}
+var inCID = uri.AllBut("-._@$+=!*")
 
-// generatedCID returns the cid: URL that a part with no Content-ID gets. It is
+// CIDURL returns the cid: URL for a Content-ID without brackets (RFC 2392 section 2).
+func CIDURL(contentID string) string { return "cid:" + uri.Escape(contentID, inCID) }
+
+// generateCIDURL returns the cid: URL that a part with no Content-ID gets. It is
 // the same on every run and under either line end, and unique beyond the message
 // (RFC 2557 section 8.3).
-func (p *Part) generatedCID() string {
-	p.generateID.Do(func() {
+func (p *Part) generateCIDURL() string {
+	p.generateCID.Do(func() {
 		var digest xxh3.Hasher
 		p.hashBody(&digest)
-		_, _ = digest.Write(binary.BigEndian.AppendUint64([]byte(p.location), uint64(p.index))) // A hash takes any write.
+		place := binary.BigEndian.AppendUint64([]byte(p.location), uint64(p.node.Index))
+		_, _ = digest.Write(place) // A hash takes any write.
 		sum := digest.Sum128().Bytes()
-		p.generatedID = "cid:" + hex.EncodeToString(sum[:]) + generatedDomain
-		p.message.generatedIDs.Store(p.generatedID, p)
+		p.generatedCID = "cid:" + hex.EncodeToString(sum[:]) + generatedDomain
 	})
-	return p.generatedID
+	return p.generatedCID
 }
 
 // hashBody hashes the body as it would be with CRLF line ends.
 func (p *Part) hashBody(digest *xxh3.Hasher) {
 	body := p.RawBody()
-	if p.encoding == transfer.Binary || p.lineEnd() == "\r\n" {
+	if p.node.Encoding == transfer.Binary || p.node.LineEnd() == "\r\n" {
 		_, _ = digest.Write(body) // A hash takes any write.
 		return
 	}
@@ -65,12 +59,29 @@ func (p *Part) hashBody(digest *xxh3.Hasher) {
 	}
 }
 
-// awaitingID returns the part whose generated id a URL names, or nil.
-func (m *Message) awaitingID(url string) *Part {
-	if url, _ = cutFragment(url); strings.HasSuffix(url, generatedDomain) {
-		if p, ok := m.generatedIDs.Load(url); ok {
-			return p.(*Part)
+// partLackingID returns the part that a URL names by an id that it has yet to be given, or nil.
+func (l *Link) partLackingID(url string) *Part {
+	url, _ = uri.CutFragment(url)
+	id, isCID := cutCID(url)
+	if !isCID || !strings.HasSuffix(id, generatedDomain) {
+		return nil
+	}
+	// It is nearly always the link's own target, and then no other body is hashed.
+	switch {
+	case l.Target != nil && l.Target.ContentID == id:
+		return nil
+	case l.Target != nil && l.Target.ContentID == "" && l.Target.generateCIDURL() == url:
+		return l.Target
+	}
+	return l.Part.message.byGeneratedCID()[url]
+}
+
+func (m *Message) indexGeneratedCIDs() map[string]*Part {
+	index := map[string]*Part{}
+	for _, p := range m.parts {
+		if p.ContentID == "" && p.root == p {
+			index[p.generateCIDURL()] = p
 		}
 	}
-	return nil
+	return index
 }

@@ -26,7 +26,7 @@ func TestDamagedMessages(t *testing.T) {
 	image, _ := base64.StdEncoding.DecodeString("R0lGODlhAQABAIAAAAAAAAAAACH5BAEAAAAALAAAAAABAAEAAAICRAEAOw==")
 	defectOf := map[string]mhtml.DefectKind{}
 	for kind, names := range map[mhtml.DefectKind]string{
-		mhtml.TextBeforeHeaders:    "byte-order-mark blank-lines-first mbox-line status-line",
+		mhtml.TextBeforeHeaders:    "byte-order-mark blank-lines-first status-line",
 		mhtml.NoBlankLine:          "no-blank-line no-blank-line-in-part",
 		mhtml.UnindentedHeaderLine: "unindented-parameter unindented-subject unindented-location",
 		mhtml.MalformedParameters:  "unquoted-parameters unclosed-quote",
@@ -49,11 +49,14 @@ func TestDamagedMessages(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			lf := Read(t, path)
 			crlf := withCRLF(lf)
-			if got := defectKinds(parse(t, crlf, nil)); !slices.Equal(got, []mhtml.DefectKind{defectOf[filepath.Base(path)]}) {
-				t.Errorf("got defects %q", got)
+			var want []mhtml.DefectKind // An mbox "From " line is no defect, and nor are LF line ends.
+			if kind, ok := defectOf[filepath.Base(path)]; ok {
+				want = append(want, kind)
 			}
-			if !slices.Contains(defectKinds(parse(t, lf, nil)), mhtml.BareLineFeeds) {
-				t.Error("LF line ends are not reported")
+			for _, data := range [][]byte{lf, crlf} {
+				if got := defectKinds(parse(t, data, nil)); !slices.Equal(got, want) {
+					t.Errorf("got defects %q", got)
+				}
 			}
 			fromLF, fromCRLF := rewritten(t, lf, mhtml.ToCID), rewritten(t, crlf, mhtml.ToCID)
 			if !bytes.Equal(fromLF, withLF(fromCRLF)) || !bytes.Equal(fromCRLF, withCRLF(fromLF)) {

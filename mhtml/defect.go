@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/relink/relink/mhtml/internal/mimetree"
 	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 	"github.com/relink/relink/rewrite"
 )
@@ -15,17 +16,16 @@ type DefectKind string
 // The kinds of damage that [Parse] reads past.
 const (
 	TextBeforeHeaders    DefectKind = "a byte order mark, blank lines or other text before the headers"
-	NoBlankLine          DefectKind = "no blank line after the headers"
-	UnindentedHeaderLine DefectKind = "a header continues on a line with no indent"
-	BareLineFeeds        DefectKind = "lines end in LF, not CRLF"
-	MalformedParameters  DefectKind = "malformed Content-Type parameters"
-	MisspeltEncoding     DefectKind = "a misspelt or unknown transfer encoding"
-	WrongMediaType       DefectKind = "the media type does not fit the content or its use"
+	NoBlankLine          DefectKind = mimetree.NoBlankLine
+	UnindentedHeaderLine DefectKind = mimetree.UnindentedHeaderLine
+	MalformedParameters  DefectKind = mimetree.MalformedParameters
+	MisspeltEncoding     DefectKind = mimetree.MisspeltEncoding
+	WrongMediaType       DefectKind = mimetree.WrongMediaType
 	SinglePartArchive    DefectKind = "an archive with one part and no multipart/related"
-	NoClosingBoundary    DefectKind = "no closing boundary: the message may be cut off"
-	NoOpeningBoundary    DefectKind = "no opening boundary"
-	NoBoundaryParameter  DefectKind = "a multipart with no boundary parameter"
-	AmbiguousBoundary    DefectKind = "a boundary that begins with or repeats an enclosing one"
+	NoClosingBoundary    DefectKind = mimetree.NoClosingBoundary
+	NoOpeningBoundary    DefectKind = mimetree.NoOpeningBoundary
+	NoBoundaryParameter  DefectKind = mimetree.NoBoundaryParameter
+	AmbiguousBoundary    DefectKind = mimetree.AmbiguousBoundary
 	DamagedEncoding      DefectKind = "damaged base64, quoted-printable or uuencode"
 	BinaryEncoding       DefectKind = "a binary part, which a change of line ends would damage"
 	RepeatedContentID    DefectKind = "a Content-ID that an earlier part has"
@@ -39,55 +39,68 @@ type Defect struct {
 	Kind DefectKind
 }
 
-func (p *Part) note(kind DefectKind, present bool) {
-	if present {
-		p.message.defects = append(p.message.defects, Defect{p, kind})
-	}
+// note records a defect while the message is being built.
+func (p *Part) note(kind DefectKind) {
+	p.message.defects = append(p.message.defects, Defect{p, kind})
 }
 
 // CutOff reports whether the message ends before its closing boundary.
-func (m *Message) CutOff() bool { return m.cutOff }
+func (m *Message) CutOff() bool { return m.tree.CutOff }
 
-// Defects lists the damage in the message, by part. It decodes every body to find it.
+// Defects lists the damage in the message, by part. To find it, it decodes every
+// body that is [Part.InMemory] or can hold links.
 func (m *Message) Defects() []Defect {
-	defects := slices.Clone(m.defects)
-	add := func(p *Part, kind DefectKind, present bool) {
-		if present {
+	var defects []Defect
+	for _, d := range m.tree.Defects {
+		defects = append(defects, Defect{m.partOf(d.Part), DefectKind(d.Problem)})
+	}
+	defects = append(defects, m.defects...)
+
+	isSheet := map[*Part]bool{}
+	documents, _ := m.Documents() // Past a limit, uses are unknown and Links says why.
+	for _, d := range documents {
+		isSheet[d.Part] = d.Syntax == rewrite.SyntaxCSS
+	}
+	for _, p := range m.parts {
+		for _, kind := range slices.Concat(p.bodyDefects(isSheet[p]), p.addressDefects()) {
 			defects = append(defects, Defect{p, kind})
 		}
 	}
-	add(m.Top(), BareLineFeeds, m.hasBareLineFeeds())
-	usedAsSheet := map[*Part]bool{}
-	documents, _ := m.Documents() // Past a limit, uses are unknown and Links says why.
-	for _, doc := range documents {
-		usedAsSheet[doc.Part] = doc.Syntax == rewrite.SyntaxCSS
-	}
-	var buffer []byte
-	for _, p := range m.parts {
-		if p.IsLeaf() {
-			buffer = slices.Grow(buffer[:0], p.encoding.BufferSize(p.RawBody()))
-			add(p, DamagedEncoding, p.encoding.Decode(buffer, p.RawBody()).Damaged)
-			add(p, BinaryEncoding, p.encoding == transfer.Binary)
-			add(p, WrongMediaType, p.DetectType() != p.MediaType && (!p.IsAttachment() || !p.hasGenericType()) ||
-				usedAsSheet[p] && p.MediaType != "text/css")
-		}
-		add(p, RepeatedContentID, p.scope.repeats(byID, p.ContentID, p))
-		add(p, RepeatedLocation, p.scope.repeats(byLocation, p.location, p))
-	}
-	slices.SortStableFunc(defects, func(a, b Defect) int { return cmp.Compare(a.Part.index, b.Part.index) })
-	return defects
+	slices.SortStableFunc(defects, func(a, b Defect) int { return cmp.Compare(a.Part.node.Index, b.Part.node.Index) })
+	return slices.Compact(defects)
 }
 
-func (m *Message) hasBareLineFeeds() bool {
-	bare := func(text []byte) bool { return bytes.Count(text, []byte("\n")) > bytes.Count(text, []byte("\r\n")) }
-	from := 0
-	for _, p := range m.parts {
-		if p.IsLeaf() && p.encoding == transfer.Binary {
-			if bare(m.data[from:p.header.Body]) {
-				return true
-			}
-			from = p.end
-		}
+func (p *Part) bodyDefects(isSheet bool) (kinds []DefectKind) {
+	if !p.IsLeaf() || !p.InMemory() {
+		return nil
 	}
-	return bare(m.data[from:])
+	if p.node.Encoding.IsDamaged(p.RawBody()) {
+		kinds = append(kinds, DamagedEncoding)
+	}
+	if p.node.Encoding == transfer.Binary {
+		kinds = append(kinds, BinaryEncoding)
+	}
+	isUntypedFile := p.IsAttachment() && p.hasGenericType()
+	if p.DetectType() != p.MediaType && !isUntypedFile || isSheet && p.MediaType != "text/css" {
+		kinds = append(kinds, WrongMediaType)
+	}
+	return kinds
+}
+
+func (p *Part) addressDefects() (kinds []DefectKind) {
+	if p.Parent == nil && p.IsLeaf() && p.rawLocation != "" && p.node.Header.Get("To") == "" {
+		kinds = append(kinds, SinglePartArchive)
+	}
+	if p.scope.repeats(byID, p.ContentID, p) {
+		kinds = append(kinds, RepeatedContentID)
+	}
+	if p.scope.repeats(byLocation, p.location, p) {
+		kinds = append(kinds, RepeatedLocation)
+	}
+	return kinds
+}
+
+// isEnvelopeOnly reports whether text is an mbox "From " line, which a saved message often keeps.
+func isEnvelopeOnly(text []byte) bool {
+	return bytes.HasPrefix(text, []byte("From ")) && mimetree.SkipEnvelope(text, 0) == len(text)
 }

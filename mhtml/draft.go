@@ -19,6 +19,9 @@ type Draft struct {
 	Header message.Header
 	// Body is the content of a part that is no multipart, not yet encoded.
 	Body []byte
+	// Encoded says that Body is already as Header describes it, with its transfer
+	// encoding or its boundaries. Both are then written as they are.
+	Encoded bool
 	// Parts are those of a multipart.
 	Parts []*Draft
 }
@@ -49,9 +52,17 @@ func NewInline(mediaType, contentID string, content []byte) *Draft {
 
 // NewMultipart returns a multipart of a subtype such as "mixed" or "related".
 func NewMultipart(subtype string, parts ...*Draft) *Draft {
+	var firstType string
+	if len(parts) > 0 {
+		firstType, _, _ = parts[0].Header.ContentType() // A type that cannot be read is passed on as it is.
+	}
+	return newMultipart(subtype, firstType, parts)
+}
+
+func newMultipart(subtype, firstType string, parts []*Draft) *Draft {
 	params := map[string]string{}
-	if subtype == "related" && len(parts) > 0 { // RFC 2387 section 3.1 requires the root's type.
-		params["type"], _, _ = parts[0].Header.ContentType() // A type that cannot be read is passed on as it is.
+	if subtype == "related" { // RFC 2387 section 3.1 requires the root's type.
+		params["type"] = firstType
 	}
 	d := &Draft{Parts: parts}
 	d.Header.SetContentType("multipart/"+subtype, params)
@@ -95,7 +106,7 @@ func (d *Draft) estimateSize() int {
 }
 
 func (d *Draft) forComposer() *mimetree.Draft {
-	out := &mimetree.Draft{Header: d.Header, Body: d.Body}
+	out := &mimetree.Draft{Header: d.Header, Body: d.Body, Encoded: d.Encoded}
 	for _, part := range d.Parts {
 		out.Parts = append(out.Parts, part.forComposer())
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/emersion/go-message"
-	"github.com/emersion/go-message/textproto"
 
 	"github.com/relink/relink/mhtml/internal/mimetree/header"
 	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
@@ -17,48 +16,61 @@ import (
 
 // Entity returns the part as a go-message entity, with the damage repaired that
 // would stop go-message from reading it. Text is converted to UTF-8 where
-// message.CharsetReader is set and knows the charset. The error is then nil, and
-// otherwise one that message.IsUnknownCharset accepts, beside a usable entity.
+// message.CharsetReader is set and knows the charset. Where it does not, the
+// entity is usable and comes with an error that message.IsUnknownCharset accepts.
 func (p *Part) Entity() (*message.Entity, error) {
-	var h message.Header
-	for _, f := range slices.Backward(p.header.Fields) {
-		value := p.header.Folded(f)
-		if p.header.Is(f, "Content-Location") || p.header.Is(f, "Content-Base") {
-			value = header.JoinFolds(value)
-		}
-		h.Add(string(p.header.Name(f)), header.Unfold(value))
-	}
-	params := p.params.All()
-	if p.isMultipart() && !p.IsLeaf() {
+	h := p.entityHeader()
+	params := p.node.Params.All()
+	if p.node.IsMultipart() && !p.IsLeaf() {
 		delete(params, "boundary") // go-message then picks one that no part holds.
 		return p.multipartEntity(h, params)
 	}
+	content, err := p.Content()
+	if err != nil {
+		return nil, err
+	}
 	mediaType := p.MediaType
-	if p.isMultipart() {
+	if p.node.IsMultipart() { // It could not be split.
 		mediaType = "application/octet-stream"
 	}
 	h.SetContentType(mediaType, params)
 	h.Del("Content-Transfer-Encoding")
-	e, err := message.New(h, bytes.NewReader(p.Body()))
+	e, err := message.New(h, bytes.NewReader(content))
 	if err == nil && params["charset"] != "" && strings.HasPrefix(mediaType, "text/") {
 		params["charset"] = "utf-8"
 		e.Header.SetContentType(mediaType, params)
 	}
-	if encoding := min(p.encoding, transfer.Base64); encoding != transfer.SevenBit && p.IsLeaf() {
+	encoding := min(p.node.Encoding, transfer.Base64) // go-message cannot write uuencode.
+	if encoding != transfer.SevenBit && p.IsLeaf() {
 		e.Header.Set("Content-Transfer-Encoding", encoding.String())
 	}
 	return e, err
 }
 
+func (p *Part) entityHeader() message.Header {
+	var h message.Header
+	block := &p.node.Header
+	for _, f := range slices.Backward(block.Fields) { // Add puts each one first.
+		value := block.Folded(f)
+		if block.Is(f, "Content-Location") || block.Is(f, "Content-Base") {
+			value = header.JoinFolds(value)
+		}
+		h.Add(string(block.Name(f)), header.Unfold(value))
+	}
+	return h
+}
+
 func (p *Part) multipartEntity(h message.Header, params map[string]string) (*message.Entity, error) {
 	h.SetContentType(p.MediaType, params)
-	children := make([]*message.Entity, len(p.Children))
+	var children []*message.Entity
 	var unknownCharset error
-	for i, child := range p.Children {
-		var err error
-		if children[i], err = child.Entity(); err != nil {
-			unknownCharset = err
+	for _, child := range p.Children {
+		e, err := child.Entity()
+		if e == nil {
+			return nil, err
 		}
+		children = append(children, e)
+		unknownCharset = cmp.Or(unknownCharset, err)
 	}
 	e, err := message.NewMultipart(h, children)
 	return e, cmp.Or(err, unknownCharset)
@@ -68,80 +80,59 @@ func (p *Part) multipartEntity(h message.Header, params map[string]string) (*mes
 // decoded bodies, so the message is equal in content but not byte for byte to
 // the one that the entity came from: where you have those bytes, use [Parse].
 func FromEntity(e *message.Entity, opts *Options) (*Message, error) {
-	var out bytes.Buffer
-	createTop := func(h textproto.Header) (io.Writer, error) { return &out, textproto.WriteHeader(&out, h) }
-	limits := opts.withDefaults(0)
-	if err := writeEntity(e, createTop, &limits, 0); err != nil {
+	// Entity.WriteTo refuses every charset but UTF-8, and panics on a malformed Content-Type.
+	limits := opts.WithDefaults(0)
+	draft, err := draftOf(e, &limits, 0)
+	if err != nil {
 		return nil, fmt.Errorf("read entity: %w", err)
 	}
-	return Parse(out.Bytes(), opts)
+	data, err := draft.Bytes()
+	if err != nil {
+		return nil, fmt.Errorf("read entity: %w", err)
+	}
+	return Parse(data, opts)
 }
 
-// writeEntity stands in for Entity.WriteTo, which refuses every charset but
-// UTF-8 and panics on a malformed Content-Type.
-func writeEntity(e *message.Entity, create func(textproto.Header) (io.Writer, error), limits *Options, depth int) error {
+func draftOf(e *message.Entity, limits *Options, depth int) (*Draft, error) {
 	if depth > limits.MaxDepth {
-		return &LimitError{Limit: DepthLimit, Max: int64(limits.MaxDepth)}
+		return nil, &LimitError{Limit: DepthLimit, Max: int64(limits.MaxDepth)}
 	}
-	h := e.Header.Copy()
-	mediaType, list, _ := header.ParseParams(h.Get("Content-Type"))
-	params := list.All()
 	children := e.MultipartReader()
 	if children == nil {
-		return writeLeafEntity(e, h, mediaType, params, create, limits.MaxSize)
+		return leafDraftOf(e, limits.MaxSize)
 	}
-	var body bytes.Buffer
-	parts := textproto.NewMultipartWriter(&body)
+	d := &Draft{Header: e.Header}
 	for {
 		child, err := children.NextPart()
 		if err == io.EOF { //nolint:errorlint // A wrapped EOF is a cut-off message.
-			break
+			d.Encoded = len(d.Parts) == 0
+			return d, nil
 		}
-		if child == nil {
-			return err
+		if child == nil { // With an entity, the error is only about its charset or encoding.
+			return nil, err
 		}
-		if err := writeEntity(child, parts.CreatePart, limits, depth+1); err != nil {
-			return err
+		part, err := draftOf(child, limits, depth+1)
+		if err != nil {
+			return nil, err
 		}
+		d.Parts = append(d.Parts, part)
 	}
-	params["boundary"] = parts.Boundary()
-	h.SetContentType(mediaType, params)
-	if err := parts.Close(); err != nil {
-		return err
-	}
-	return writePart(create, h, body.Bytes())
 }
 
-func writeLeafEntity(e *message.Entity, h message.Header, mediaType string, params map[string]string,
-	create func(textproto.Header) (io.Writer, error), maxSize int64,
-) error {
+func leafDraftOf(e *message.Entity, maxSize int64) (*Draft, error) {
 	body, err := io.ReadAll(io.LimitReader(e.Body, maxSize+1))
 	if err != nil {
-		return err
+		return nil, err
 	}
+	d := &Draft{Header: e.Header.Copy(), Body: body}
 	// An entity does not say what it decoded, but a new one with its header fails in the same way.
-	_, undecoded := message.New(h, strings.NewReader(""))
-	if _, known, err := h.ContentType(); err == nil && known["charset"] != "" && strings.HasPrefix(mediaType, "text/") &&
-		!message.IsUnknownCharset(undecoded) {
+	_, notDecoded := message.New(e.Header, strings.NewReader(""))
+	mediaType, params, err := e.Header.ContentType()
+	namesCharset := err == nil && params["charset"] != "" && strings.HasPrefix(mediaType, "text/")
+	if namesCharset && !message.IsUnknownCharset(notDecoded) {
 		params["charset"] = "utf-8"
-		h.SetContentType(mediaType, params)
+		d.Header.SetContentType(mediaType, params)
 	}
-	if !message.IsUnknownEncoding(undecoded) {
-		switch encoding, _ := transfer.Parse(h.Get("Content-Transfer-Encoding")); encoding {
-		case transfer.Base64:
-			body = transfer.AppendBase64Lines(nil, body, "\r\n")
-		case transfer.QuotedPrintable:
-			body = transfer.EncodeQuotedPrintable(body, "\r\n")
-		default:
-		}
-	}
-	return writePart(create, h, body)
-}
-
-func writePart(create func(textproto.Header) (io.Writer, error), h message.Header, body []byte) error {
-	w, err := create(h.Header)
-	if err == nil {
-		_, err = w.Write(body)
-	}
-	return err
+	d.Encoded = message.IsUnknownEncoding(notDecoded) || !e.Header.Has("Content-Transfer-Encoding")
+	return d, nil
 }

@@ -3,6 +3,7 @@ package mhtml
 import (
 	"strings"
 
+	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/rewrite"
 )
 
@@ -19,6 +20,35 @@ type Link struct {
 	fragment string
 }
 
+// Link matches a reference that was found in the part.
+func (p *Part) Link(ref rewrite.Ref) *Link {
+	l := copyOf(Link{Ref: &ref, Part: p, BaseFrom: p.base.source})
+	l.settle()
+	return l
+}
+
+// copyOf returns a link that shares nothing with l, in one allocation.
+func copyOf(l Link) *Link {
+	both := &struct {
+		link Link
+		ref  rewrite.Ref
+	}{ref: *l.Ref}
+	both.link = Link{Ref: &both.ref, Part: l.Part, Target: l.Target, Match: l.Match, BaseFrom: l.BaseFrom, fragment: l.fragment}
+	return &both.link
+}
+
+// settle completes a link whose Ref and Part are set.
+func (l *Link) settle() {
+	switch l.BaseKind {
+	case rewrite.ElementBase:
+		l.BaseFrom = FromBaseElement
+	case rewrite.Codebase:
+		l.BaseFrom = FromCodebase
+	case rewrite.GivenBase:
+	}
+	l.match()
+}
+
 // Fragment returns the fragment, with its "#", that the link picks within its Target.
 func (l *Link) Fragment() string { return l.fragment }
 
@@ -28,37 +58,41 @@ func (l *Link) Dangling() bool {
 	if l.Target != nil || l.IsFragment() {
 		return false
 	}
-	switch scheme := rewrite.Scheme(l.URL); scheme {
+	scheme := uri.Scheme(l.URL)
+	switch scheme {
 	case "cid":
 		return true
 	case "", "thismessage":
 		return l.Role != rewrite.Other && !strings.HasPrefix(l.Value, "//")
-	default:
-		return l.Role == rewrite.Load && (scheme == "file" || isDrivePath(l.URL))
 	}
+	return l.Role == rewrite.Load && (scheme == "file" || isDrivePath(l.URL))
 }
 
 // ToSelf reports whether the link leads to the page that holds it.
 func (l *Link) ToSelf() bool {
-	url, _ := cutFragment(l.URL)
+	url, _ := uri.CutFragment(l.URL)
 	// Chrome gives frames the location of their page, which then matches first.
 	return l.Target == l.Part || l.Role == rewrite.Hyperlink && url == l.Part.location
 }
 
 // With returns the link as it would be with another value in its place.
 func (l *Link) With(value string) *Link {
-	ref, link := *l.Ref, *l
-	link.Ref = &ref
-	if ref.Base == "" {
-		ref.Base = l.Part.base.url
+	changed := copyOf(*l)
+	if changed.Base == "" {
+		changed.Base = l.Part.base.url
 	}
-	ref.Value, ref.URL = value, l.Part.message.resolve(ref.Base, value)
-	link.match()
-	if target := l.Part.message.awaitingID(value); target != nil {
-		_, link.fragment = cutFragment(value)
-		link.Target, link.Match = target, Exact
+	changed.Value = value
+	changed.URL = l.Part.message.resolve(changed.Base, value)
+	changed.match()
+	if changed.Match == Exact {
+		return changed
 	}
-	return &link
+	if target := l.partLackingID(value); target != nil {
+		changed.Target = target
+		changed.Match = Exact
+		_, changed.fragment = uri.CutFragment(value)
+	}
+	return changed
 }
 
 // CID returns a cid: URL that leads from the link to its Target, fragment included.
@@ -66,54 +100,59 @@ func (l *Link) With(value string) *Link {
 // It reports false where there is no Target, another part shadows its id, or it
 // has none and is signed.
 func (l *Link) CID() (string, bool) {
-	url, _ := cutFragment(l.Value)
-	id, isCID := cutCID(url)
-	switch target := l.Target; {
-	case target == nil:
+	target := l.Target
+	if target == nil {
 		return "", false
-	case isCID && (l.Match == Exact || unescape(id, "") == target.ContentID):
-		return l.Value, true
-	case target.ContentID == "" && target.sealed:
-		return "", false
-	case target.ContentID == "":
-		return target.generatedCID() + l.fragment, true
 	}
-	return l.leadingBack(l.Target, byID)
+	url, _ := uri.CutFragment(l.Value)
+	id, isCID := cutCID(url)
+	switch {
+	case isCID && (l.Match == Exact || uri.Unescape(id) == target.ContentID):
+		return l.Value, true
+	case target.ContentID != "":
+		return l.urlIfNotShadowed(target, byID)
+	case target.IsSigned():
+		return "", false
+	}
+	return target.generateCIDURL() + l.fragment, true
 }
 
 // Location returns the real location of the link's Target, fragment included.
 // It reports false where there is none, or where it would lead to another part.
 func (l *Link) Location() (string, bool) {
 	for p := l.Target; p != nil && p.root == l.Target; p = p.Parent {
-		if isReal(p.location) {
-			if url, ok := l.leadingBack(p, byLocation); ok {
-				return url, true
-			}
+		if !isReal(p.location) {
+			continue
+		}
+		if url, ok := l.urlIfNotShadowed(p, byLocation); ok {
+			return url, true
 		}
 	}
 	return "", false
 }
 
-// shadowedLabel is a part's id or location that leads elsewhere from a scope.
-type shadowedLabel struct {
+// shadowedAddress is a part's id or location that, seen from a scope, names another part.
+type shadowedAddress struct {
 	from   *scope
 	holder *Part
 	by     index
 	role   rewrite.Role
 }
 
-// leadingBack returns a label as a URL, if that names the link's Target. A failure is
-// remembered: it writes nothing, so no limit would stop a long label being tried again and again.
-func (l *Link) leadingBack(holder *Part, by index) (string, bool) {
-	key, shadowed := shadowedLabel{l.Part.scope, holder, by, l.Role}, &l.Part.message.shadowedLabels
+// urlIfNotShadowed returns the holder's id or location as a URL, if that names the link's Target.
+// A failure is remembered. It adds no output, so no limit would stop a long URL being tried for every link.
+func (l *Link) urlIfNotShadowed(holder *Part, by index) (string, bool) {
+	shadowed := &l.Part.message.shadowed
+	key := shadowedAddress{l.Part.scope, holder, by, l.Role}
 	if _, known := shadowed.Load(key); known {
 		return "", false
 	}
 	url := holder.location
 	if by == byID {
-		url = cidURL(holder.ContentID)
+		url = CIDURL(holder.ContentID)
 	}
-	if url += l.fragment; l.With(url).Target != l.Target {
+	url += l.fragment
+	if l.With(url).Target != l.Target {
 		shadowed.Store(key, true)
 		return "", false
 	}

@@ -3,11 +3,13 @@ package mhtml
 import (
 	"slices"
 
+	"github.com/relink/relink/mhtml/internal/walk"
 	"github.com/relink/relink/rewrite"
 )
 
 // Links returns every link of the message, in the order of the input. It leaves
-// out attached files that nothing refers to. Only a limit makes it fail.
+// out attached files that nothing refers to. Only a limit or a fetch makes it
+// fail. The links are shared by all callers, who must not change them.
 func (m *Message) Links() ([]*Link, error) {
 	documents, err := m.Documents()
 	var links []*Link
@@ -22,17 +24,19 @@ func (m *Message) Links() ([]*Link, error) {
 // Documents returns the parts that [Message.Links] covers, in the order of the input.
 func (m *Message) Documents() ([]*Document, error) { return m.documents() }
 
-// Unused returns the labelled parts that no link names and that are no page of the message.
+// Unused returns the parts that were meant to be linked, and that no link names.
 func (m *Message) Unused() ([]*Part, error) {
 	links, err := m.Links()
 	used := map[*Part]bool{}
 	for _, l := range links {
-		used[l.Target] = used[l.Target] || l.Target != l.Part
+		if l.Target != l.Part {
+			used[l.Target] = true
+		}
 	}
 	var unused []*Part
 	for _, p := range m.parts {
-		labelled := p.scope.related != nil || p.ContentID != "" || p.location != ""
-		if p.IsLeaf() && labelled && !used[p] && !p.isPage() && !p.isAlternative() {
+		canBeNamed := p.InAggregate() || p.ContentID != "" || p.location != ""
+		if p.IsLeaf() && canBeNamed && !used[p] && !p.isPage() && !p.isAlternative() {
 			unused = append(unused, p)
 		}
 	}
@@ -45,74 +49,72 @@ func (p *Part) isAlternative() bool {
 
 // isPage reports whether a reader gets to see the part without any link to it.
 func (p *Part) isPage() bool {
-	if related := p.scope.related; related != nil {
-		return related.root == p
+	if p.InAggregate() {
+		return p.scope.related.root == p
 	}
-	return (p.IsHTML() || p.MediaType == "text/plain" || p.startsMessage()) && !p.IsAttachment()
+	return (p.IsHTML() || p.MediaType == "text/plain" || p.node.StartsMessage()) && !p.IsAttachment()
+}
+
+// startingPoints says, in order, which parts are scanned although no link has led to them.
+var startingPoints = []func(*Part) bool{
+	(*Part).isPage,
+	func(p *Part) bool { return p.IsHTML() && !p.IsAttachment() },
+	func(p *Part) bool { return !p.IsAttachment() },
 }
 
 // crawl scans parts in the order in which a browser would meet them, since what
 // a part is read as depends on the link that leads to it.
 type crawl struct {
-	message   *Message
-	seen      []bool
+	walk      *walk.Walk[*Part, struct{}]
 	documents []*Document
-	urlBytes  int64
 }
 
 func (m *Message) scanAll() ([]*Document, error) {
-	c := crawl{message: m, seen: make([]bool, len(m.parts))}
-	for _, startsAt := range []func(*Part) bool{
-		(*Part).isPage,
-		func(p *Part) bool { return p.IsHTML() && !p.IsAttachment() },
-		func(p *Part) bool { return !p.IsAttachment() },
-	} {
+	c := &crawl{walk: walk.New[*Part, struct{}](m.newAccount())}
+	for _, startsAt := range startingPoints {
 		for _, p := range m.parts {
-			if _, holdsLinks := p.Syntax(nil); holdsLinks && !c.seen[p.index] && startsAt(p) {
-				if err := c.from(p); err != nil {
-					return nil, err
-				}
+			_, holdsLinks := p.Syntax(nil)
+			if !holdsLinks || c.walk.Met(p) || !startsAt(p) {
+				continue
+			}
+			c.walk.Queue(p, rewrite.Hyperlink, func() error { return c.scan(p, nil) })
+			if err := c.walk.Finish(); err != nil {
+				return nil, err
 			}
 		}
 	}
-	slices.SortFunc(c.documents, func(a, b *Document) int { return a.Part.index - b.Part.index })
+	if err := m.Err(); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(c.documents, func(a, b *Document) int { return a.Part.node.Index - b.Part.node.Index })
 	return c.documents, nil
 }
 
-func (c *crawl) from(first *Part) error {
-	type visit struct {
-		part  *Part
-		link  *Link
-		depth int
+func (c *crawl) scan(p *Part, from *Link) error {
+	d, err := p.Scan(&ScanOptions{From: from})
+	if d == nil {
+		return err
 	}
-	options := &c.message.options
-	c.seen[first.index] = true
-	for queue := []visit{{part: first}}; len(queue) > 0; queue = queue[1:] {
-		v := queue[0]
-		d, err := v.part.Scan(&ScanOptions{From: v.link})
-		switch {
-		case err != nil:
+	c.documents = append(c.documents, d)
+	for i := range d.Links {
+		l := &d.Links[i]
+		if err := c.walk.Spend(int64(len(l.URL))); err != nil {
 			return err
-		case d == nil:
-			continue
-		case v.depth > options.MaxNesting:
-			return &LimitError{Limit: NestingLimit, Max: int64(options.MaxNesting)}
 		}
-		c.documents = append(c.documents, d)
-		for i := range d.Links {
-			l := &d.Links[i]
-			if c.urlBytes += int64(len(l.URL)); c.urlBytes > options.MaxOutput {
-				return &LimitError{Limit: OutputLimit, Max: options.MaxOutput}
-			}
-			if l.Target == nil || c.seen[l.Target.index] || l.Role != rewrite.Load && !l.Target.IsHTML() {
-				continue
-			}
-			next := visit{l.Target, l, 0}
-			if l.Role == rewrite.Load {
-				next.depth = v.depth + 1
-			}
-			c.seen[l.Target.index], queue = true, append(queue, next)
+		if l.Target != nil && (l.Role == rewrite.Load || l.Target.IsHTML()) {
+			c.follow(l)
 		}
 	}
 	return nil
+}
+
+func (c *crawl) follow(l *Link) {
+	if c.walk.Met(l.Target) {
+		return
+	}
+	if _, holdsLinks := l.Target.Syntax(l); !holdsLinks {
+		c.walk.Skip(l.Target)
+		return
+	}
+	c.walk.Queue(l.Target, l.Role, func() error { return c.scan(l.Target, l) })
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/segmentio/asm/ascii"
 
+	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/rewrite"
 )
 
@@ -22,113 +23,176 @@ const (
 // String returns "none", "exact", "normalized" or "lenient".
 func (m Match) String() string { return [...]string{"none", "exact", "normalized", "lenient"}[m] }
 
+// found is the result of a search for a link's part. Its zero value is no match.
+type found struct {
+	target   *Part
+	tier     Match
+	fragment string
+}
+
 // match sets the link's target, and hides the fictitious base that matching needs.
 func (l *Link) match() {
-	l.Target, l.Match, l.fragment = nil, NoMatch, ""
-	if !l.IsFragment() && l.Use != rewrite.AsBase && rewrite.Scheme(l.URL) != "data" {
-		l.findTarget()
+	var f found
+	if !l.IsFragment() && l.Use != rewrite.AsBase && uri.Scheme(l.URL) != "data" {
+		f = l.findTarget()
 	}
+	l.Target = f.target
+	l.Match = f.tier
+	l.fragment = f.fragment
 	if !isReal(l.Base) {
-		if l.Base, l.BaseFrom = "", NoBase; l.IsRelative() {
-			l.URL = l.Value
-		}
+		l.dropBase()
 	}
 }
 
-func (l *Link) findTarget() {
-	m := l.Part.message
-	if l.findIn(l.Part.scope, l.URL, false) || m.options.Strict {
-		return
-	}
-	if letter := l.Part.letterBase; letter != l.Part.base && l.IsRelative() && l.Base == l.Part.base.url {
-		if url := m.resolve(letter.url, l.Value); l.findIn(l.Part.scope, url, false) {
-			l.URL, l.Base, l.BaseFrom = url, letter.url, letter.source
-			return
-		}
-	}
-	if l.Role == rewrite.Load && l.findLeniently() {
-		l.Match = Lenient
+func (l *Link) dropBase() {
+	l.Base = ""
+	l.BaseFrom = NoBase
+	if l.IsRelative() {
+		l.URL = l.Value
 	}
 }
 
-func cutFragment(url string) (rest, fragment string) {
-	if i := strings.IndexByte(url, '#'); i >= 0 {
-		return url[:i], url[i:]
+func (l *Link) findTarget() found {
+	f := l.findInAggregates(l.URL)
+	if f.target != nil || l.Part.message.options.Strict {
+		return f
 	}
-	return url, ""
+	f = l.findUnderStrictBase()
+	if f.target != nil || l.Role != rewrite.Load {
+		return f
+	}
+	f = l.findLeniently()
+	if f.target != nil {
+		f.tier = Lenient
+	}
+	return f
 }
 
-// findIn tries the exact and then the normalized tier, on the aggregates from s
-// outwards (RFC 2557 section 7) or else on the loose parts of the message.
-func (l *Link) findIn(s *scope, whole string, loose bool) bool {
-	if !loose && s.related == nil {
-		return false
+// findUnderStrictBase serves senders who kept to the letter of RFC 2557. On success the link takes that base.
+func (l *Link) findUnderStrictBase() found {
+	p := l.Part
+	if p.strictBase == p.base || !l.IsRelative() || l.Base != p.base.url {
+		return found{}
 	}
-	url, fragment := cutFragment(whole)
-	strict := l.Part.message.options.Strict
-	try := func(by index, key string, tier Match) bool {
-		e := search(s, by, key, loose)
-		if e.target == nil || loose && e.many {
-			return false
-		}
-		if by == byID && !e.holder.cleanID && (e.holder.ContentID == key || !e.target.cleanID) {
-			tier = Normalized
-		}
-		if strict && tier != Exact {
-			return false
-		}
-		l.Target, l.Match, l.fragment = e.target, tier, fragment
-		return true
+	url := p.message.resolve(p.strictBase.url, l.Value)
+	f := l.findInAggregates(url)
+	if f.target != nil {
+		l.URL = url
+		l.Base = p.strictBase.url
+		l.BaseFrom = p.strictBase.source
 	}
-	id, isCID := cutCID(url)
-	if !isCID {
-		return try(byLocation, url, Exact) || !strict && (try(byNormalLocation, normalize(url), Normalized) ||
-			// Browsers save some URLs in the page's charset.
-			!ascii.ValidString(url) && l.Document() != nil && try(byNormalLocation, normalize(l.Document().Encode(url)), Normalized))
-	}
-	decoded := unescape(id, "")
-	if try(byID, decoded, Exact) || try(byID, id, Normalized) || try(byID, strings.Trim(decoded, "<> "), Normalized) ||
-		try(byCIDLocation, id, Normalized) || try(byCIDLocation, decoded, Normalized) {
-		return true
-	}
-	id, fragment = id+fragment, ""
-	return try(byID, id, Normalized)
+	return f
 }
 
-// search returns the entry of the innermost aggregate that has one, or that of the loose parts.
-func search(s *scope, by index, key string, loose bool) entry {
-	for ; s != nil; s = s.outer {
-		if loose == (s.related == nil) {
-			if e := s.lookup(by, key); e.target != nil {
-				return e
-			}
-		}
+// search is where a link's part is looked for: in the aggregates or among the loose parts.
+type search func(s *scope, by index, key string) entry
+
+func (l *Link) findInAggregates(url string) found {
+	if !l.Part.InAggregate() {
+		return found{}
 	}
-	return entry{}
+	f := l.find((*scope).inAggregates, url)
+	if l.Part.message.options.Strict && f.tier != Exact {
+		return found{}
+	}
+	return f
 }
 
-func (l *Link) findLeniently() bool {
+// find tries the exact and then the normalized tier.
+func (l *Link) find(in search, url string) found {
+	url, fragment := uri.CutFragment(url)
+	if id, isCID := cutCID(url); isCID {
+		return l.findByID(in, id, fragment)
+	}
 	s := l.Part.scope
-	if l.findIn(s, l.URL, true) {
-		return true
+	if e := in(s, byLocation, url); e.target != nil {
+		return found{e.target, Exact, fragment}
 	}
-	if !l.IsRelative() {
-		// Internet Explorer and Windows Mail write mhtml:ARCHIVE!URL.
-		_, inner, ok := strings.Cut(l.Value, "!")
-		return ok && rewrite.Scheme(l.Value) == "mhtml" && l.findIn(s, strings.TrimPrefix(inner, "x-usc:"), false)
+	e := in(s, byNormalLocation, normalize(url))
+	if e.target == nil && !ascii.ValidString(url) && l.Document() != nil {
+		// Browsers save some URLs in the page's charset.
+		e = in(s, byNormalLocation, normalize(l.Document().Encode(url)))
 	}
-	value, fragment := cutFragment(l.Value)
-	only := func(by index, key string) bool {
-		e := search(s, by, key, false)
-		if e.target == nil {
-			e = search(s, by, key, true)
+	if e.target == nil {
+		return found{}
+	}
+	return found{e.target, Normalized, fragment}
+}
+
+func (l *Link) findByID(in search, id, fragment string) found {
+	s := l.Part.scope
+	decoded := uri.Unescape(id)
+	if e := in(s, byID, decoded); e.target != nil {
+		return found{e.target, e.tierOfID(decoded), fragment}
+	}
+	for _, spelling := range []struct {
+		by            index
+		key, fragment string
+	}{
+		{byID, id, fragment},
+		{byID, strings.Trim(decoded, "<> "), fragment},
+		{byCIDLocation, id, fragment},
+		{byCIDLocation, decoded, fragment},
+		{byID, id + fragment, ""}, // The "#" is part of the id.
+	} {
+		if e := in(s, spelling.by, spelling.key); e.target != nil {
+			return found{e.target, Normalized, spelling.fragment}
 		}
-		if e.target == nil || e.many || e.target == l.Part {
-			return false
-		}
-		l.Target, l.fragment = e.target, fragment
-		return true
 	}
-	return only(byRawLocation, value) || only(byID, value) || only(byID, unescape(value, "")) ||
-		!isReal(l.Base) && !strings.HasPrefix(value, "//") && only(byFilename, baseName(value))
+	return found{}
+}
+
+// tierOfID is Exact only where the Content-ID that matched is well formed.
+func (e entry) tierOfID(id string) Match {
+	matchedRoot := e.holder.ContentID != id
+	if e.holder.wellFormedID || matchedRoot && e.target.wellFormedID {
+		return Exact
+	}
+	return Normalized
+}
+
+func (l *Link) findLeniently() found {
+	if f := l.find((*scope).amongLooseParts, l.URL); f.target != nil {
+		return f
+	}
+	if l.IsRelative() {
+		return l.findByValue()
+	}
+	// Internet Explorer and Windows Mail write mhtml:ARCHIVE!URL.
+	_, inner, ok := strings.Cut(l.Value, "!")
+	if ok && uri.Scheme(l.Value) == "mhtml" {
+		return l.findInAggregates(strings.TrimPrefix(inner, "x-usc:"))
+	}
+	return found{}
+}
+
+// findByValue compares a relative link, as it is written, with what the parts go by.
+func (l *Link) findByValue() found {
+	value, fragment := uri.CutFragment(l.Value)
+	target := l.onlyPart(byRawLocation, value)
+	if target == nil {
+		target = l.onlyPart(byID, value)
+	}
+	if target == nil {
+		target = l.onlyPart(byID, uri.Unescape(value))
+	}
+	if target == nil && !isReal(l.Base) && !strings.HasPrefix(value, "//") {
+		target = l.onlyPart(byFilename, baseName(value))
+	}
+	if target == nil {
+		return found{}
+	}
+	return found{target, Lenient, fragment}
+}
+
+// onlyPart returns the one other part that a key can mean, or nil.
+func (l *Link) onlyPart(by index, key string) *Part {
+	e := l.Part.scope.inAggregates(by, key)
+	if e.target == nil {
+		e = l.Part.scope.amongLooseParts(by, key)
+	}
+	if e.ambiguous || e.target == l.Part {
+		return nil
+	}
+	return e.target
 }

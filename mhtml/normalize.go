@@ -1,18 +1,15 @@
 package mhtml
 
 import (
-	"encoding/hex"
 	"strings"
 
-	"github.com/relink/relink/rewrite"
+	"github.com/relink/relink/internal/uri"
 )
 
 // isDrivePath reports whether s begins like c:\ or c:/.
 func isDrivePath(s string) bool {
-	return len(s) > 2 && s[1] == ':' && (s[2] == '\\' || s[2] == '/') && rewrite.Scheme(s) != ""
+	return len(s) > 2 && uri.SchemeLength(s[:2]) == 1 && (s[2] == '\\' || s[2] == '/')
 }
-
-var defaultPorts = map[string]string{"http": ":80", "https": ":443", "ftp": ":21"}
 
 // normalize returns one spelling for URLs that name the same resource (RFC 3986
 // section 6.2). The result is a key for comparing, and need not be a URL.
@@ -20,48 +17,49 @@ func normalize(url string) string {
 	if isDrivePath(url) {
 		url = "file:///" + url
 	}
-	scheme := rewrite.Scheme(url)
+	scheme := uri.Scheme(url)
 	if scheme == "" || isNormalWebURL(url) {
 		return url
 	}
-	rest := url[len(scheme)+1:]
+	afterScheme := url[len(scheme)+1:]
 	switch scheme {
 	case "file":
-		path := strings.TrimLeft(strings.ReplaceAll(strings.ToLower(unescapeSafely(rest)), `\`, "/"), "/")
-		return "file:" + strings.Replace(strings.TrimPrefix(path, "localhost/"), "|", ":", 1)
+		return "file:" + normalizeFilePath(afterScheme)
 	case "thismessage":
-		return "thismessage:" + strings.ReplaceAll(unescapeSafely(rest), `\`, "/")
+		return "thismessage:" + strings.ReplaceAll(unescapeSafely(afterScheme), `\`, "/")
 	}
-	authority, path := "", rest
-	if strings.HasPrefix(rest, "//") {
-		end := 2
-		for end < len(rest) && rest[end] != '/' && rest[end] != '?' {
-			end++
-		}
-		authority, path = rest[:end], rest[end:]
-		host := strings.LastIndexByte(authority, '@') + 1
-		authority = authority[:host] + strings.ToLower(authority[host:])
-		if strings.Contains(authority, ":") {
-			authority = strings.TrimSuffix(strings.TrimSuffix(authority, defaultPorts[scheme]), ":")
-		}
-		if !strings.HasPrefix(path, "/") {
-			path = "/" + path
-		}
+	u := uri.Split(url)
+	if u.Authority == "" {
+		return scheme + ":" + unescapeSafely(afterScheme)
 	}
-	return scheme + ":" + authority + unescapeSafely(path)
+	if u.Path == "" {
+		u.Path = "/"
+	}
+	return scheme + "://" + u.UserInfo() + strings.ToLower(u.HostPort()) + unescapeSafely(u.Path+u.Query+u.Fragment)
+}
+
+func normalizeFilePath(path string) string {
+	path = strings.ToLower(unescapeSafely(path))
+	path = strings.ReplaceAll(path, `\`, "/")
+	path = strings.TrimLeft(path, "/")
+	path = strings.TrimPrefix(path, "localhost/")
+	return strings.Replace(path, "|", ":", 1) // Netscape wrote c|/ for c:/.
 }
 
 // isNormalWebURL is a quick test for the URLs that most links have.
 func isNormalWebURL(url string) bool {
-	rest, ok := strings.CutPrefix(url, "https://")
-	if !ok {
-		rest, ok = strings.CutPrefix(url, "http://")
+	rest, isWeb := strings.CutPrefix(url, "https://")
+	if !isWeb {
+		rest, isWeb = strings.CutPrefix(url, "http://")
 	}
-	i := 0
-	for i < len(rest) && ('a' <= rest[i] && rest[i] <= 'z' || '-' <= rest[i] && rest[i] <= '9' && rest[i] != '/') {
-		i++
+	for i := range len(rest) {
+		c := rest[i]
+		inPlainHost := 'a' <= c && c <= 'z' || '0' <= c && c <= '9' || c == '-' || c == '.'
+		if !inPlainHost {
+			return isWeb && c == '/' && !strings.Contains(rest, "%")
+		}
 	}
-	return ok && strings.HasPrefix(rest[i:], "/") && !strings.Contains(rest, "%")
+	return false
 }
 
 // unescapeSafely decodes the percent-escapes that do not stand for a delimiter.
@@ -70,42 +68,15 @@ func unescapeSafely(s string) string {
 		return s
 	}
 	path, query, hasQuery := strings.Cut(s, "?")
-	if path = unescape(path, "/?#%"); !hasQuery {
+	path = uri.UnescapeAllBut(path, "/?#%")
+	if !hasQuery {
 		return path
 	}
-	return path + "?" + unescape(query, "&=+#%")
-}
-
-// unescape decodes percent-escapes but for those of the kept bytes, which it
-// spells in upper case. A stray "%" counts as "%25".
-func unescape(s, kept string) string {
-	i := strings.IndexByte(s, '%')
-	if i < 0 {
-		return s
-	}
-	out := make([]byte, 0, len(s))
-	for ; i >= 0; i = strings.IndexByte(s, '%') {
-		out, s = append(out, s[:i]...), s[i+1:]
-		c := byte('%')
-		var decoded [1]byte
-		if n, _ := hex.Decode(decoded[:], []byte(s[:min(len(s), 2)])); n == 1 {
-			c, s = decoded[0], s[2:]
-		}
-		if strings.IndexByte(kept, c) >= 0 {
-			out = appendEscape(out, c)
-		} else {
-			out = append(out, c)
-		}
-	}
-	return string(append(out, s...))
-}
-
-func appendEscape(out []byte, c byte) []byte {
-	const hexDigits = "0123456789ABCDEF"
-	return append(out, '%', hexDigits[c>>4], hexDigits[c&15])
+	return path + "?" + uri.UnescapeAllBut(query, "&=+#%")
 }
 
 // baseName returns the last segment of a path, decoded and in lower case.
 func baseName(path string) string {
-	return strings.ToLower(unescape(path[strings.LastIndexAny(path, `/\`)+1:], ""))
+	segment := path[strings.LastIndexAny(path, `/\`)+1:]
+	return strings.ToLower(uri.Unescape(segment))
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 
 	"github.com/relink/relink/mhtml/internal/limit"
+	"github.com/relink/relink/mhtml/internal/mimetree"
+	"github.com/relink/relink/mhtml/internal/walk"
 	"github.com/relink/relink/rewrite"
 )
 
@@ -38,7 +40,8 @@ type Options struct {
 	MaxOutput  int64 // bytes written for the message; by default 64 MiB plus 20 times its size
 }
 
-func (o *Options) withDefaults(size int) Options {
+// WithDefaults returns the options that are in force for an input of a size.
+func (o *Options) WithDefaults(size int) Options {
 	var out Options
 	if o != nil {
 		out = *o
@@ -50,6 +53,14 @@ func (o *Options) withDefaults(size int) Options {
 	out.MaxNesting = cmp.Or(out.MaxNesting, DefaultMaxNesting)
 	out.MaxOutput = cmp.Or(out.MaxOutput, rewrite.DefaultMaxOutput(size))
 	return out
+}
+
+func (o *Options) treeLimits() mimetree.Limits {
+	return mimetree.Limits{MaxDepth: o.MaxDepth, MaxParts: o.MaxParts, MaxHeader: o.MaxHeader, MaxOutput: o.MaxOutput}
+}
+
+func (m *Message) newAccount() *walk.Account {
+	return walk.NewAccount(m.options.MaxNesting, m.options.MaxOutput)
 }
 
 // Limit names one of the limits in [Options].

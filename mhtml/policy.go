@@ -40,8 +40,10 @@ func Compose(policies ...Policy) Policy {
 	return func(l *Link) (string, bool) {
 		changed := false
 		for _, policy := range policies {
-			if url, ok := policy(l); ok && url != l.Value {
-				l, changed = l.With(url), true
+			url, ok := ask(policy, l)
+			if ok {
+				l = l.With(url)
+				changed = true
 			}
 		}
 		return l.Value, changed

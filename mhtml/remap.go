@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/unwrap"
 )
@@ -23,71 +24,82 @@ func Unwrap(l *Link) (string, bool) {
 // keeps the link's.
 type Mapping struct{ Old, New string }
 
-// address is a URL split for matching. The authority has no default port.
-type address struct{ scheme, authority, rest string }
-
-func splitAddress(url string) (a address, ok bool) {
-	a.scheme = rewrite.Scheme(url)
-	url, ok = strings.CutPrefix(strings.TrimPrefix(url[len(a.scheme):], ":"), "//")
-	end := strings.IndexAny(url+"/", "/?#")
-	a.authority, a.rest = strings.TrimSuffix(url[:end], defaultPorts[a.scheme]), url[end:]
-	return a, ok
-}
-
-func parsePrefix(prefix string) (address, error) {
-	url := prefix
-	if !strings.Contains(url, "://") {
-		url = "//" + strings.TrimPrefix(url, "//")
-	}
-	a, ok := splitAddress(url)
-	if !ok || a.authority == "" && a.scheme != "file" || strings.ContainsAny(url, "?#") {
-		return a, fmt.Errorf("%q is not a host or a URL prefix without query or fragment", prefix)
-	}
-	a.rest = strings.TrimSuffix(a.rest, "/")
-	return a, nil
-}
-
-// below returns what follows the prefix in url, where whole hosts and path segments match.
-func (prefix address) below(url address) (rest string, ok bool) {
-	web := url.scheme == "" || url.scheme == "http" || url.scheme == "https"
-	if prefix.scheme != url.scheme && (prefix.scheme != "" || !web) || !strings.EqualFold(prefix.authority, url.authority) {
-		return "", false
-	}
-	rest, ok = strings.CutPrefix(url.rest, prefix.rest)
-	return rest, ok && (rest == "" || strings.IndexByte("/?#", rest[0]) >= 0)
-}
-
 // Map returns the [Policy] that moves links to a new host or path prefix. The
 // longest prefix that matches applies, once. Where New lies below Old, a link
 // that is already below New stays, so that a second run changes nothing.
 func Map(mappings ...Mapping) (Policy, error) {
-	type move struct{ from, to address }
 	moves := make([]move, len(mappings))
 	for i, m := range mappings {
-		var fromErr, toErr error
-		moves[i].from, fromErr = parsePrefix(m.Old)
-		moves[i].to, toErr = parsePrefix(m.New)
+		from, fromErr := parsePrefix(m.Old)
+		to, toErr := parsePrefix(m.New)
 		if err := cmp.Or(fromErr, toErr); err != nil {
 			return nil, err
 		}
+		moves[i] = move{from, to}
 	}
-	slices.SortStableFunc(moves, func(a, b move) int { return len(b.from.rest) - len(a.from.rest) })
+	slices.SortStableFunc(moves, func(a, b move) int { return len(b.from.path) - len(a.from.path) })
 	return func(l *Link) (string, bool) {
-		url, ok := splitAddress(l.URL)
-		if !ok || l.IsFragment() {
+		u := uri.Split(l.URL)
+		if u.Authority == "" || l.IsFragment() {
 			return "", false
 		}
+		url := prefixOf(u)
 		for _, m := range moves {
-			rest, matches := m.from.below(url)
-			if !matches {
-				continue
+			if m.from.covers(url) {
+				return m.apply(url, u.Query+u.Fragment)
 			}
-			if _, moved := m.to.below(url); moved && len(m.to.rest) > len(m.from.rest) {
-				break
-			}
-			scheme := cmp.Or(m.to.scheme, url.scheme)
-			return strings.TrimPrefix(scheme+"://", ":") + m.to.authority + m.to.rest + rest, true
 		}
 		return "", false
 	}, nil
+}
+
+// prefix is a URL up to the end of its path, in the form in which it is compared.
+type prefix struct {
+	scheme    string // in lower case; may be empty
+	authority string // without the scheme's default port
+	path      string
+}
+
+func prefixOf(u uri.URI) prefix {
+	return prefix{uri.Scheme(u.Scheme), u.UserInfo() + u.HostPort(), u.Path}
+}
+
+func parsePrefix(text string) (prefix, error) {
+	url := text
+	if !strings.Contains(url, "://") {
+		url = "//" + strings.TrimPrefix(url, "//")
+	}
+	u := uri.Split(url)
+	p := prefixOf(u)
+	hasHost := p.authority != "" || p.scheme == "file" && u.Authority != ""
+	if !hasHost || u.Query != "" || u.Fragment != "" {
+		return p, fmt.Errorf("%q is not a host or a URL prefix without query or fragment", text)
+	}
+	p.path = strings.TrimSuffix(p.path, "/")
+	return p, nil
+}
+
+// covers reports whether a URL lies at or below the prefix. Hosts and path segments match whole.
+func (p prefix) covers(url prefix) bool {
+	isWeb := url.scheme == "http" || url.scheme == "https"
+	sameScheme := p.scheme == url.scheme || p.scheme == "" && isWeb
+	if !sameScheme || !strings.EqualFold(p.authority, url.authority) {
+		return false
+	}
+	rest, ok := strings.CutPrefix(url.path, p.path)
+	return ok && (rest == "" || rest[0] == '/')
+}
+
+type move struct{ from, to prefix }
+
+// apply moves a URL that m.from covers. Tail is its query and fragment.
+func (m move) apply(url prefix, tail string) (string, bool) {
+	if m.to.covers(url) && len(m.to.path) > len(m.from.path) {
+		return "", false
+	}
+	moved := "//" + m.to.authority + m.to.path + url.path[len(m.from.path):] + tail
+	if scheme := cmp.Or(m.to.scheme, url.scheme); scheme != "" {
+		moved = scheme + ":" + moved
+	}
+	return moved, true
 }

@@ -1,7 +1,6 @@
 package mhtml
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -11,12 +10,7 @@ import (
 // Root returns the part that a reader sees first in p: the root of a
 // multipart/related, the best of some alternatives, or the first page of any
 // other multipart. A leaf and a forwarded message are their own root.
-func (p *Part) Root() *Part {
-	if p.root == nil {
-		return p
-	}
-	return p.root
-}
+func (p *Part) Root() *Part { return p.root }
 
 // Main returns the child that leads to [Part.Root], or nil if p is its own root.
 func (p *Part) Main() *Part {
@@ -49,23 +43,20 @@ func (p *Part) findRoot() *Part {
 
 // relatedRoot is RFC 2387 section 3.2.
 func (p *Part) relatedRoot() *Part {
-	first := p.Children[0]
 	start, _ := header.ID(p.Param("start"))
 	named := slices.IndexFunc(p.Children, func(child *Part) bool {
 		return start != "" && (child.ContentID == start || child.root.ContentID == start)
 	})
-	if named >= 0 {
-		first = p.Children[named]
-	}
-	root := first.root
+	root := p.Children[max(named, 0)].root
 	if root.hasGenericType() && root.DetectType() == "text/html" {
-		root.MediaType, root.typed = "text/html", true
-		root.note(WrongMediaType, true)
+		root.MediaType = "text/html"
+		root.hasType = true
+		root.note(WrongMediaType)
 	}
 	if named >= 0 || p.message.options.Strict || root.IsHTML() || strings.HasSuffix(root.MediaType, "/xml") {
 		return root
 	}
-	for _, child := range p.Children {
+	for _, child := range p.Children { // Some mailers put the pictures first.
 		if child.root.IsHTML() {
 			return child.root
 		}
@@ -75,21 +66,32 @@ func (p *Part) relatedRoot() *Part {
 
 // bestAlternative prefers later parts (RFC 2046 section 5.1.4), but only those that show something.
 func (p *Part) bestAlternative() *Part {
-	best, bestRank := p, -1
-	for _, child := range p.Children {
-		rank := 0
-		switch root := child.root; {
-		case len(bytes.TrimSpace(root.RawBody())) == 0:
-		case root.IsHTML():
-			rank = 3
-		case root.MediaType == "text/plain":
-			rank = 2
-		default:
-			rank = 1
-		}
-		if rank >= bestRank {
-			best, bestRank = child.root, rank
+	var best *Part
+	bestRank := -1
+	for _, child := range slices.Backward(p.Children) {
+		rank := child.root.alternativeRank()
+		if rank > bestRank && !child.root.isBlank() {
+			best = child.root
+			bestRank = rank
 		}
 	}
+	if best == nil {
+		return p.Children[len(p.Children)-1].root
+	}
 	return best
+}
+
+func (p *Part) alternativeRank() int {
+	switch {
+	case p.IsHTML():
+		return 2
+	case p.MediaType == "text/plain":
+		return 1
+	}
+	return 0
+}
+
+func (p *Part) isBlank() bool {
+	blank, _ := p.node.IsBlank() // The message keeps the error.
+	return blank
 }

@@ -4,14 +4,14 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/relink/relink/rewrite"
+	"github.com/relink/relink/internal/uri"
 )
 
 // scope is a set of parts that references can name: those of one
-// multipart/related, or those of a message that lie outside any.
+// multipart/related, or the loose parts of a message, which lie outside any.
 type scope struct {
-	related *Part  // nil for the loose parts of a message
-	outer   *scope // nil for the loose parts of a message
+	related *Part  // nil for the loose parts
+	outer   *scope // nil for the loose parts
 	members []*Part
 
 	indexes [indexCount]struct {
@@ -33,24 +33,47 @@ const (
 	indexCount
 )
 
+// entry is what a key of an index names.
 type entry struct {
-	holder *Part // the first part with the label
-	target *Part // the holder's root
-	many   bool
+	holder    *Part // the first part with the key
+	target    *Part // the holder's root
+	ambiguous bool  // the key also names another root
 }
 
 func (p *Part) enterScope() {
 	switch {
-	case p.startsMessage():
+	case p.node.StartsMessage():
 		p.scope = &scope{}
 	case !p.Parent.isRelated():
 		p.scope = p.Parent.scope
-	case p.number == 1:
+	case p == p.Parent.Children[0]:
 		p.scope = &scope{related: p.Parent, outer: p.Parent.scope}
 	default:
 		p.scope = p.Parent.Children[0].scope
 	}
 	p.scope.members = append(p.scope.members, p)
+}
+
+// inAggregates looks a key up from s outwards, in each multipart/related (RFC 2557 section 7).
+func (s *scope) inAggregates(by index, key string) entry {
+	for ; s.related != nil; s = s.outer {
+		if e := s.lookup(by, key); e.target != nil {
+			return e
+		}
+	}
+	return entry{}
+}
+
+// amongLooseParts looks a key up outside any multipart/related. Since no rule
+// says that those parts can be named, a key that fits several names none.
+func (s *scope) amongLooseParts(by index, key string) entry {
+	for s.outer != nil {
+		s = s.outer
+	}
+	if e := s.lookup(by, key); !e.ambiguous {
+		return e
+	}
+	return entry{}
 }
 
 func (s *scope) lookup(by index, key string) entry {
@@ -61,8 +84,8 @@ func (s *scope) lookup(by index, key string) entry {
 
 func (s *scope) build(by index) (entries map[string]entry) {
 	for _, p := range s.members {
-		if p.startsMessage() && !p.IsLeaf() {
-			continue // A message's own location is its base, and labels no part.
+		if p.node.StartsMessage() && !p.IsLeaf() {
+			continue // A message's own location is its base, and names no part.
 		}
 		for _, key := range p.keys(by) {
 			if key == "" {
@@ -71,42 +94,45 @@ func (s *scope) build(by index) (entries map[string]entry) {
 			if entries == nil {
 				entries = make(map[string]entry, len(s.members))
 			}
-			if e, taken := entries[key]; !taken {
-				entries[key] = entry{holder: p, target: p.root}
-			} else if e.target != p.root {
-				e.many = true
-				entries[key] = e
+			e, taken := entries[key]
+			if !taken {
+				e = entry{holder: p, target: p.root}
 			}
+			if e.target != p.root {
+				e.ambiguous = true
+			}
+			entries[key] = e
 		}
 	}
 	return entries
 }
 
-func (p *Part) keys(by index) (keys [2]string) {
+// keys returns what a part goes by in an index. Empty keys do not count.
+func (p *Part) keys(by index) [2]string {
 	id, isCID := cutCID(p.location)
 	switch {
+	case by == byID && p.root != p && (p.location != "" || p.ContentID != ""):
+		return [2]string{p.ContentID, p.root.ContentID} // A rewrite names a multipart by its root's id.
 	case by == byID:
-		if keys[0] = p.ContentID; p.root != p && (p.location != "" || p.ContentID != "") {
-			keys[1] = p.root.ContentID // A rewrite puts the root's id in place of the multipart's label.
-		}
+		return [2]string{p.ContentID}
 	case by == byFilename:
 		path, _, _ := strings.Cut(p.rawLocation, "?")
-		keys = [2]string{baseName(p.Filename()), baseName(path)}
+		return [2]string{baseName(p.Filename()), baseName(path)}
 	case by == byCIDLocation && isCID:
-		keys = [2]string{id, unescape(id, "")}
+		return [2]string{id, uri.Unescape(id)}
 	case isCID || p.location == "":
 	case by == byLocation:
-		keys[0] = p.location
+		return [2]string{p.location}
 	case by == byNormalLocation:
-		keys[0] = normalize(p.location)
-	case by == byRawLocation && rewrite.Scheme(p.rawLocation) == "":
-		keys[0] = p.rawLocation
+		return [2]string{normalize(p.location)}
+	case by == byRawLocation && uri.Scheme(p.rawLocation) == "":
+		return [2]string{p.rawLocation}
 	}
-	return keys
+	return [2]string{}
 }
 
-// repeats reports whether an earlier part of the scope has p's label.
-func (s *scope) repeats(by index, label string, p *Part) bool {
-	first := s.lookup(by, label)
-	return first.many && first.target != p.root
+// repeats reports whether an earlier part of the scope has p's key.
+func (s *scope) repeats(by index, key string, p *Part) bool {
+	first := s.lookup(by, key)
+	return first.ambiguous && first.target != p.root
 }

@@ -2,117 +2,26 @@ package mhtml
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"net/http"
 	"strings"
-
-	"github.com/relink/relink/mhtml/internal/mimetree/header"
-	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 )
-
-// ErrNotMIME is wrapped by the error for a file that is no MIME message.
-var ErrNotMIME = errors.New("not a MIME message")
-
-const (
-	byteOrderMark = "\xef\xbb\xbf"
-	sniffLength   = 2048
-)
-
-// findHeaders returns the offset of a message's first header.
-func findHeaders(data []byte) (int, error) {
-	rest := bytes.TrimLeft(bytes.TrimPrefix(data, []byte(byteOrderMark)), " \t\r\n")
-	if looksLike := foreignFormat(rest[:min(len(rest), sniffLength)]); looksLike != "" {
-		return 0, fmt.Errorf("%w: %s", ErrNotMIME, looksLike)
-	}
-	rest = bytes.TrimLeft(rest[skipEnvelope(rest, 0):], "\r\n")
-	head := rest[:min(len(rest), sniffLength)]
-	if nameEnd, _ := header.SplitField(head); nameEnd > 0 {
-		return len(data) - len(rest), nil
-	}
-	if known := header.KnownFieldAhead(head); known >= 0 {
-		return len(data) - len(rest) + known, nil
-	}
-	return 0, fmt.Errorf("%w: %s", ErrNotMIME, describeContent(head))
-}
-
-var foreignSignatures = []struct{ magic, looksLike string }{
-	{"\xd0\xcf\x11\xe0", "it looks like an Outlook .msg or another Office file; save the mail as .eml"},
-	{"!BDN", "it looks like an Outlook .pst; export it as mbox or .eml"},
-	{"PK\x03\x04", "it looks like a ZIP archive; unpack it first"},
-	{"\x1f\x8b", "it looks like a gzip file; unpack it first"},
-	{"bplist", "it looks like a Safari web archive or another property list"},
-	{"\xff\xfe", "it is UTF-16 text; save it as UTF-8"},
-	{"\xfe\xff", "it is UTF-16 text; save it as UTF-8"},
-}
-
-func foreignFormat(head []byte) string {
-	for _, s := range foreignSignatures {
-		if bytes.HasPrefix(head, []byte(s.magic)) {
-			return s.looksLike
-		}
-	}
-	line, _, _ := transfer.CutLine(head)
-	if _, after, _ := bytes.Cut(line, []byte("\r")); header.KnownFieldAhead(bytes.ReplaceAll(after, []byte("\r"), []byte("\n"))) >= 0 {
-		return "its lines end in CR alone; convert them to CRLF or LF"
-	}
-	if bytes.HasSuffix(line, []byte("\r")) && len(line) < len(head) {
-		return "its lines end in CR CR LF; convert them to CRLF or LF"
-	}
-	if len(line) > 1 && (line[0] == 0) != (line[1] == 0) && bytes.Count(line, []byte{0}) >= len(line)/2 {
-		return "it is UTF-16 text; save it as UTF-8"
-	}
-	return ""
-}
-
-func describeContent(head []byte) string {
-	switch mediaType := sniff(head); {
-	case len(head) == 0:
-		return "it is empty"
-	case mediaType == "text/html":
-		return "it looks like bare HTML, which `relink pack` can turn into a message"
-	case mediaType == "text/plain":
-		return "it looks like plain text with no headers"
-	case mediaType == "application/octet-stream":
-		return "it looks like binary data"
-	default:
-		return "it looks like " + mediaType
-	}
-}
-
-func sniff(head []byte) string {
-	head = bytes.TrimPrefix(head, []byte(byteOrderMark))
-	mediaType, _, _ := strings.Cut(http.DetectContentType(head), ";")
-	if bytes.HasPrefix(bytes.TrimSpace(head), []byte("<")) {
-		svg, html := bytes.Index(head, []byte("<svg")), bytes.Index(bytes.ToLower(head), []byte("<html"))
-		switch {
-		case svg >= 0 && html < 0 && bytes.Contains(head, []byte("http://www.w3.org/2000/svg")):
-			return "image/svg+xml"
-		case html >= 0 && mediaType == "text/plain":
-			return "text/html"
-		}
-	}
-	return mediaType
-}
-
-func (p *Part) hasGenericType() bool {
-	return !p.typed || strings.HasSuffix(p.MediaType, "/octet-stream") || strings.Contains(p.MediaType, "unknown")
-}
 
 // DetectType returns the media type that a browser would take the part for. That
-// is its label, unless the label says nothing or the content is an image of another kind.
+// is its MediaType, unless that says nothing or the content is an image of another
+// kind. It reads the first 2 KB of the body, and fails as [Part.Body] does.
 func (p *Part) DetectType() string {
 	if !p.IsLeaf() {
 		return p.MediaType
 	}
-	raw := p.RawBody()
-	if len(raw) > sniffLength {
-		raw = raw[:sniffLength]
-		if end := bytes.LastIndexByte(raw, '\n'); end > sniffLength/2 {
-			raw = raw[:end]
-		}
-	}
-	return p.typeOf(p.encoding.Decode(nil, raw).Content)
+	p.detectType.Do(func() {
+		head, _ := p.node.DecodedHead() // The message keeps the error.
+		p.detectedType = p.typeOf(head)
+	})
+	return p.detectedType
+}
+
+func (p *Part) hasGenericType() bool {
+	return !p.hasType || strings.HasSuffix(p.MediaType, "/octet-stream") || strings.Contains(p.MediaType, "unknown")
 }
 
 // typeOf is DetectType for content that is already decoded.
@@ -121,12 +30,33 @@ func (p *Part) typeOf(content []byte) string {
 	if !p.hasGenericType() && bytes.IndexByte(content, 0) < 0 {
 		return p.MediaType // Every raster format has a NUL near its start.
 	}
-	switch sniffed := sniff(content); {
-	case sniffed == "text/plain" || sniffed == "application/octet-stream":
-	case p.hasGenericType() && (p.typed || p.scope.related != nil || !strings.HasPrefix(sniffed, "text/")):
-		return sniffed
-	case strings.HasPrefix(sniffed, "image/") && sniffed != "image/svg+xml" && sniffed != "image/x-icon":
+	sniffed := sniff(content)
+	if sniffed == "text/plain" || sniffed == "application/octet-stream" {
+		return p.MediaType
+	}
+	// Mail with no Content-Type is plain text, even if it looks like markup.
+	isPlainMail := !p.hasType && !p.InAggregate() && strings.HasPrefix(sniffed, "text/")
+	isSurelyRaster := strings.HasPrefix(sniffed, "image/") && sniffed != "image/svg+xml" && sniffed != "image/x-icon"
+	if p.hasGenericType() && !isPlainMail || isSurelyRaster {
 		return sniffed
 	}
 	return p.MediaType
+}
+
+// sniff adds SVG, and HTML after a comment or declaration, to what net/http knows.
+func sniff(head []byte) string {
+	head = bytes.TrimPrefix(head, []byte(byteOrderMark))
+	mediaType, _, _ := strings.Cut(http.DetectContentType(head), ";")
+	if !bytes.HasPrefix(bytes.TrimSpace(head), []byte("<")) {
+		return mediaType
+	}
+	hasSVG := bytes.Contains(head, []byte("<svg")) && bytes.Contains(head, []byte("http://www.w3.org/2000/svg"))
+	hasHTML := bytes.Contains(bytes.ToLower(head), []byte("<html"))
+	switch {
+	case hasSVG && !hasHTML:
+		return "image/svg+xml"
+	case hasHTML && mediaType == "text/plain":
+		return "text/html"
+	}
+	return mediaType
 }

@@ -22,27 +22,32 @@ const crlf = "\r\n"
 
 // Draft is a part that is yet to be written. Users know it as mhtml.Draft, which explains its fields.
 type Draft struct {
-	Header message.Header
-	Body   []byte
-	Parts  []*Draft
+	Header  message.Header
+	Body    []byte
+	Encoded bool
+	Parts   []*Draft
 }
 
 // Compose writes a draft with CRLF line ends. The same draft gives the same bytes.
 // Its boundaries depend on salt, so that they differ from those around it.
 func Compose(w io.Writer, d *Draft, salt string) error {
-	digest := sha256.New()
-	digest.Write([]byte(salt))
-	d.hashUnencoded(digest)
-	c := composer{boundaryStem: fmt.Sprintf("=_%.12x", digest.Sum(nil))}
+	c := composer{boundaryStem: boundaryStem(d, salt)}
 	return c.part(d, func(h textproto.Header) (io.Writer, error) {
 		return w, textproto.WriteHeader(w, h)
 	})
 }
 
-// hashUnencoded hashes the text in which a boundary could occur. No text can
-// hold its own hash, and no line of base64 or quoted-printable can hold "=_".
+// boundaryStem returns a beginning for boundaries that occurs nowhere in a draft. No text
+// can hold its own hash, and no line of base64 or quoted-printable can hold "=_".
+func boundaryStem(d *Draft, salt string) string {
+	digest := sha256.New()
+	digest.Write([]byte(salt))
+	d.hashUnencoded(digest)
+	return fmt.Sprintf("=_%.12x", digest.Sum(nil))
+}
+
 func (d *Draft) hashUnencoded(digest hash.Hash) {
-	if d.encoding().IsIdentity() {
+	if d.Encoded || d.encoding().IsIdentity() {
 		digest.Write(d.Body)
 	}
 	for _, part := range d.Parts {
@@ -94,6 +99,8 @@ func (c *composer) part(d *Draft, start startFunc) error {
 	mediaType, params := d.contentType()
 	isMultipart := strings.HasPrefix(mediaType, "multipart/")
 	switch {
+	case d.Encoded:
+		return writeAsItIs(d, start)
 	case isMultipart && (len(d.Parts) == 0 || len(d.Body) > 0):
 		return errors.New("a multipart needs parts and no body")
 	case isMultipart:
@@ -104,14 +111,19 @@ func (c *composer) part(d *Draft, start startFunc) error {
 	return c.leaf(d, start)
 }
 
+func writeAsItIs(d *Draft, start startFunc) error {
+	body, err := start(d.Header.Header)
+	if err != nil {
+		return err
+	}
+	_, err = body.Write(d.Body)
+	return err
+}
+
 func (c *composer) multipart(d *Draft, mediaType string, params map[string]string, start startFunc) error {
 	c.multiparts++
 	boundary := fmt.Sprintf("%s_%d_", c.boundaryStem, c.multiparts)
-	params["boundary"] = boundary
-	h := d.Header.Copy()
-	h.SetContentType(mediaType, params)
-	h.Del("Content-Transfer-Encoding")
-	body, err := start(h.Header)
+	body, err := start(d.headerWithBoundary(mediaType, params, boundary))
 	if err != nil {
 		return err
 	}
@@ -125,6 +137,14 @@ func (c *composer) multipart(d *Draft, mediaType string, params map[string]strin
 		}
 	}
 	return parts.Close()
+}
+
+func (d *Draft) headerWithBoundary(mediaType string, params map[string]string, boundary string) textproto.Header {
+	params["boundary"] = boundary
+	h := d.Header.Copy()
+	h.SetContentType(mediaType, params)
+	h.Del("Content-Transfer-Encoding")
+	return h.Header
 }
 
 func (c *composer) leaf(d *Draft, start startFunc) error {
@@ -141,14 +161,10 @@ func (c *composer) leaf(d *Draft, start startFunc) error {
 	if err != nil {
 		return err
 	}
-	switch encoding {
-	case transfer.Base64:
+	if encoding == transfer.Base64 {
 		return writeBase64(body, content)
-	case transfer.QuotedPrintable:
-		content = transfer.EncodeQuotedPrintable(content, crlf)
-	default:
 	}
-	_, err = body.Write(content)
+	_, err = body.Write(encoding.Encode(content, crlf))
 	return err
 }
 

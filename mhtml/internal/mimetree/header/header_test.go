@@ -6,16 +6,16 @@ import (
 	"testing"
 )
 
-func TestURL(t *testing.T) {
+func TestLocation(t *testing.T) {
 	for value, want := range map[string]string{
 		"http://h/a\r\n\tb": "http://h/ab", "http://h/a b": "http://h/a b", `"http://h/"`: "http://h/", "(x (y)) a(1).png (z) (w)": "a(1).png",
 		"a (1).png": "a (1).png", "(1).png": "(1).png", "=?iso-8859-1?Q?caf=E9?=\r\n =?utf-8?B?LnBuZw==?=": "café.png", "a (": "a (",
 	} {
-		if got := URL(value, true); got != want {
+		if got := Location(value, true); got != want {
 			t.Errorf("%q: got %q", value, got)
 		}
 	}
-	if got := URL("http://h/a b", false); got != "http://h/ab" {
+	if got := Location("http://h/a b", false); got != "http://h/ab" {
 		t.Errorf("strictly: got %q", got)
 	}
 }
@@ -42,7 +42,7 @@ func FuzzHeader(f *testing.F) {
 				t.Fatalf("offsets out of order: %+v", h)
 			}
 			end = field.End
-			URL(h.Folded(field), true)
+			Location(h.Folded(field), true)
 			ID(h.Folded(field))
 		}
 		main, params, _ := ParseParams(text)

@@ -1,12 +1,13 @@
 package header
 
 import (
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/net/html/charset"
+
+	"github.com/relink/relink/internal/uri"
 )
 
 // Param is a parameter of Content-Type or Content-Disposition, with its name in lower case.
@@ -18,45 +19,47 @@ type Params []Param
 // ParseParams splits a value such as `text/html; charset=utf-8`. The first
 // result is in lower case. Unlike mime.ParseMediaType it reads on after a
 // fault, and reports whether there was none.
-func ParseParams(value string) (main string, params Params, clean bool) {
+func ParseParams(value string) (main string, params Params, wellFormed bool) {
 	value = strings.TrimLeft(skipComments(value), `"`)
-	end := indexOr(value, ";(\""+space)
-	main, value, clean = strings.ToLower(value[:end]), value[end:], true
-	for {
-		if value = skipComments(value); value == "" {
-			return main, params, clean
+	main, rest := cutAtAny(value, `;("`+space)
+	wellFormed = true
+	for rest = skipComments(rest); rest != ""; rest = skipComments(rest) {
+		if rest[0] != ';' {
+			wellFormed = false
 		}
-		if value[0] != ';' {
-			clean = false
-		}
-		value = skipComments(strings.TrimLeft(value, ";"+space))
-		end = indexOr(value, ";=")
-		name := strings.TrimRight(value[:end], space)
-		if value = value[end:]; !strings.HasPrefix(value, "=") {
-			clean = clean && name == ""
+		var name string
+		name, rest = cutAtAny(skipComments(strings.TrimLeft(rest, ";"+space)), ";=")
+		name = strings.TrimRight(name, space)
+		if !strings.HasPrefix(rest, "=") {
+			wellFormed = wellFormed && name == ""
 			continue
 		}
-		var wellFormed bool
-		param := Param{Name: strings.ToLower(name[strings.LastIndexAny(name, space)+1:])}
-		param.Value, value, wellFormed = cutValue(strings.TrimLeft(value[1:], space), param.Name)
-		params, clean = append(params, param), clean && wellFormed
+		lastWord := name[strings.LastIndexAny(name, space)+1:]
+		param := Param{Name: strings.ToLower(lastWord)}
+		var valueIsWellFormed bool
+		param.Value, rest, valueIsWellFormed = cutValue(strings.TrimLeft(rest[1:], space), param.Name)
+		params = append(params, param)
+		wellFormed = wellFormed && valueIsWellFormed
 	}
+	return strings.ToLower(main), params, wellFormed
 }
 
-func indexOr(s, chars string) int {
+// cutAtAny splits s before the first of some characters.
+func cutAtAny(s, chars string) (before, rest string) {
 	if i := strings.IndexAny(s, chars); i >= 0 {
-		return i
+		return s[:i], s[i:]
 	}
-	return len(s)
+	return s, ""
 }
 
 func skipComments(s string) string {
-	for s = strings.TrimLeft(s, space); strings.HasPrefix(s, "("); s = strings.TrimLeft(s, space) {
-		n := commentLength(s)
-		if n == 0 {
+	s = strings.TrimLeft(s, space)
+	for strings.HasPrefix(s, "(") {
+		length := commentLength(s)
+		if length == 0 { // It is never closed.
 			return ""
 		}
-		s = s[n:]
+		s = strings.TrimLeft(s[length:], space)
 	}
 	return s
 }
@@ -64,27 +67,33 @@ func skipComments(s string) string {
 // Only these two are unescaped: Outlook leaves the backslashes of a path as they are.
 var quotedPairs = strings.NewReplacer(`\"`, `"`, `\\`, `\`, "\r", "", "\n", "")
 
-func cutValue(s, name string) (value, rest string, clean bool) {
-	if !strings.HasPrefix(s, `"`) {
-		ends := ";" + space
-		if name == "name" || name == "filename" { // Mailers leave spaces in these unquoted.
-			ends = ";\r\n"
-		}
-		end := indexOr(s, ends)
-		value = strings.TrimRight(s[:end], space+`"`)
-		return value, s[end:], isToken(value)
+func cutValue(s, name string) (value, rest string, wellFormed bool) {
+	if strings.HasPrefix(s, `"`) {
+		return cutQuoted(s)
 	}
+	ends := ";" + space
+	if name == "name" || name == "filename" { // Mailers leave spaces in these unquoted.
+		ends = ";\r\n"
+	}
+	value, rest = cutAtAny(s, ends)
+	value = strings.TrimRight(value, space+`"`)
+	return value, rest, isToken(value)
+}
+
+func cutQuoted(s string) (value, rest string, wellFormed bool) {
 	end := 1
-	for ; end < len(s) && s[end] != '"'; end++ {
+	for end < len(s) && s[end] != '"' {
 		if s[end] == '\\' {
 			end++
 		}
+		end++
 	}
-	if end >= len(s) {
-		end = indexOr(s, ";\r\n")
-		return strings.TrimSuffix(s[1:end], `"`), s[end:], false
+	if end >= len(s) { // It is never closed.
+		value, rest = cutAtAny(s[1:], ";\r\n")
+		return strings.TrimSuffix(value, `"`), rest, false
 	}
-	if value = s[1:end]; strings.ContainsAny(value, "\\\n") {
+	value = s[1:end]
+	if strings.ContainsAny(value, "\\\n") {
 		value = quotedPairs.Replace(value)
 	}
 	return value, s[end+1:], true
@@ -120,15 +129,17 @@ func joinSections(sections []section) string {
 	var label string
 	var joined strings.Builder
 	for i, s := range sections {
-		if s.encoded {
-			if fields := strings.SplitN(s.value, "'", 3); i == 0 && len(fields) == 3 {
-				label, s.value = fields[0], fields[2]
-			}
-			if decoded, err := url.PathUnescape(s.value); err == nil {
-				s.value = decoded
-			}
+		if !s.encoded {
+			joined.WriteString(s.value)
+			continue
 		}
-		joined.WriteString(s.value)
+		value := s.value
+		fields := strings.SplitN(value, "'", 3) // charset'language'text
+		if i == 0 && len(fields) == 3 {
+			label = fields[0]
+			value = fields[2]
+		}
+		joined.WriteString(uri.Unescape(value))
 	}
 	if encoding, _ := charset.Lookup(label); encoding != nil {
 		if text, err := encoding.NewDecoder().String(joined.String()); err == nil {
@@ -146,7 +157,8 @@ func (ps Params) All() map[string]string {
 	all := map[string]string{}
 	for _, p := range ps {
 		name, _, _ := strings.Cut(p.Name, "*")
-		if _, done := all[name]; !done && isToken(name) && len(all) < maxNames {
+		_, done := all[name]
+		if !done && isToken(name) && len(all) < maxNames {
 			all[name] = ps.Get(name)
 		}
 	}
@@ -154,5 +166,6 @@ func (ps Params) All() map[string]string {
 }
 
 func isToken(s string) bool {
-	return s != "" && !strings.ContainsFunc(s, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`()<>@,;:\"/[]?=`, r) })
+	isSpecial := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`()<>@,;:\"/[]?=`, r) }
+	return s != "" && !strings.ContainsFunc(s, isSpecial)
 }

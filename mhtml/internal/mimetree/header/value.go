@@ -44,17 +44,21 @@ func JoinFolds(value string) string {
 	return joined.String()
 }
 
-// URL reads a Content-Location or Content-Base (RFC 2557 section 4.4).
+// Location reads a Content-Location or Content-Base (RFC 2557 section 4.4).
 // Unless keepSpaces is set, white space inside it is dropped, as the RFC says.
-func URL(value string, keepSpaces bool) string {
+func Location(value string, keepSpaces bool) string {
 	value = JoinFolds(withoutComments(value))
-	if n := len(value); n > 1 && (value[0] == '"' && value[n-1] == '"' || value[0] == '<' && value[n-1] == '>') {
-		value = value[1 : n-1] // Netscape quotes it.
+	if isEnclosed(value, '"', '"') || isEnclosed(value, '<', '>') { // Netscape quotes it.
+		value = value[1 : len(value)-1]
 	}
 	if !keepSpaces {
 		value = strings.Join(strings.Fields(value), "")
 	}
 	return strings.Trim(DecodeWords(value), space)
+}
+
+func isEnclosed(s string, first, last byte) bool {
+	return len(s) > 1 && s[0] == first && s[len(s)-1] == last
 }
 
 func isSpace(c byte) bool { return strings.IndexByte(space, c) >= 0 }
@@ -95,14 +99,16 @@ func commentLength(s string) int {
 	if !strings.HasPrefix(s, "(") {
 		return 0
 	}
-	for i, depth := 0, 0; i < len(s); i++ {
+	depth := 0
+	for i := 0; i < len(s); i++ {
 		switch s[i] {
 		case '\\':
 			i++
 		case '(':
 			depth++
 		case ')':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}
@@ -111,10 +117,11 @@ func commentLength(s string) int {
 }
 
 // ID reads a Content-ID without its brackets, and reports whether it had the form of RFC 2045.
-func ID(value string) (id string, clean bool) {
+func ID(value string) (id string, wellFormed bool) {
 	value = JoinFolds(value)
 	decoded := DecodeWords(value)
-	open, end := strings.IndexByte(decoded, '<'), strings.LastIndexByte(decoded, '>')
+	open := strings.IndexByte(decoded, '<')
+	end := strings.LastIndexByte(decoded, '>')
 	if open < 0 || end < open {
 		return strings.Trim(decoded, space+`<>"`), false
 	}

@@ -18,26 +18,35 @@ var isBase64 = func() (set [256]bool) {
 	return set
 }()
 
-// decodeBase64 also returns where the data ends: a mailing list may have added a footer.
-func decodeBase64(out, raw []byte) (content []byte, end int, damaged bool) {
-	out = slices.Grow(out, Base64.BufferSize(raw))
-	if content, ok := decodeCleanBase64(out, raw); ok {
-		return content, len(raw), false
+func (b *Body) decodeBase64(out []byte) {
+	out = slices.Grow(out, Base64.BufferSize(b.raw))
+	content, clean := decodeCleanBase64(out, b.raw)
+	b.dataEnd = len(b.raw)
+	if !clean {
+		content, b.dataEnd = decodeDamagedBase64(out, b.raw)
 	}
+	b.Content = content
+	b.Damaged = !clean
+}
+
+// decodeDamagedBase64 skips what is not base64. It also returns where the data
+// ends, since a mailing list may have added a footer.
+func decodeDamagedBase64(out, raw []byte) (content []byte, end int) {
 	var run []byte // the characters since the last padding
 	flush := func() {
-		if len(run)%4 == 1 {
+		if len(run)%4 == 1 { // One character is less than a byte.
 			run = run[:len(run)-1]
 		}
-		out, _ = appendDecoded(base64.RawStdEncoding, out, run) // run holds only the alphabet.
+		out, _ = appendDecoded(base64.RawStdEncoding, out, run) // It holds only the alphabet.
 		run = run[:0]
 	}
+	isProse := func(c byte) bool { return !isBase64[c] && c != '=' }
 	mayEnd := false
 	for rest := raw; len(rest) > 0; {
 		var line []byte
 		line, _, rest = CutLine(rest)
 		line = bytes.TrimSpace(line)
-		if mayEnd && slices.ContainsFunc(line, func(c byte) bool { return !isBase64[c] && c != '=' }) {
+		if mayEnd && slices.ContainsFunc(line, isProse) {
 			break
 		}
 		for _, c := range line {
@@ -48,28 +57,37 @@ func decodeBase64(out, raw []byte) (content []byte, end int, damaged bool) {
 			}
 		}
 		end = len(raw) - len(rest)
-		mayEnd = len(out)+len(run) > 0 && (len(line) == 0 || line[len(line)-1] == '=')
+		hasData := len(out)+len(run) > 0
+		mayEnd = hasData && (len(line) == 0 || line[len(line)-1] == '=')
 	}
 	flush()
-	return out, end, true
+	return out, end
 }
 
+// joinSize is the room in which lines are joined, as the vector decoder stops at a line end.
 const joinSize = 8 << 10
 
-// decodeCleanBase64 joins lines in the end of out's capacity, as the vector decoder stops at a line end.
-func decodeCleanBase64(out, raw []byte) (content []byte, ok bool) {
-	spare := cap(out) - min(len(raw), joinSize)
-	out, joined := out[:0:spare], out[spare:spare]
-	for ok = true; ok && len(raw) > 0; {
+// decodeCleanBase64 decodes into the capacity of out, whose end serves for joining lines.
+func decodeCleanBase64(out, raw []byte) (content []byte, clean bool) {
+	const enoughToDecode = joinSize - 1<<10
+	split := cap(out) - min(len(raw), joinSize)
+	joined := out[split:split]
+	out = out[:0:split]
+	for len(raw) > 0 {
 		var line []byte
 		line, _, raw = CutLine(raw)
-		if joined = append(joined, line...); len(joined) >= joinSize-1<<10 || len(raw) == 0 {
-			whole := len(joined) &^ 3
-			out, ok = appendDecoded(base64.StdEncoding, out, joined[:whole])
-			joined = append(joined[:0], joined[whole:]...)
+		joined = append(joined, line...)
+		if len(joined) < enoughToDecode && len(raw) > 0 {
+			continue
 		}
+		whole := len(joined) / 4 * 4
+		out, clean = appendDecoded(base64.StdEncoding, out, joined[:whole])
+		if !clean {
+			return out, false
+		}
+		joined = append(joined[:0], joined[whole:]...)
 	}
-	return out, ok && len(joined) == 0
+	return out, len(joined) == 0
 }
 
 func appendDecoded(encoding *base64.Encoding, out, text []byte) ([]byte, bool) {
@@ -93,24 +111,28 @@ func AppendBase64Lines(out, content []byte, eol string) []byte {
 func appendWrapped(out, content []byte, width int, eol string) []byte {
 	perLine := width / 4 * 3
 	out = slices.Grow(out, (len(content)/perLine+1)*(width+len(eol)))
-	for ; len(content) > perLine; content = content[perLine:] {
-		out = append(AppendBase64(out, content[:perLine]), eol...)
+	for len(content) > perLine {
+		out = AppendBase64(out, content[:perLine])
+		out = append(out, eol...)
+		content = content[perLine:]
 	}
 	return AppendBase64(out, content)
 }
 
 // replaceBase64 encodes content with the body's line width, and keeps what stands around its data.
 func (b *Body) replaceBase64(content []byte, eol string) Patch {
-	const space = " \t\r\n"
+	const space, narrowestLine = " \t\r\n", 60
 	end := len(bytes.TrimRight(b.raw[:b.dataEnd], space))
 	start := end - len(bytes.TrimLeft(b.raw[:end], space))
 	first, _, rest := CutLine(b.raw[start:end])
 	width := maxEncodedLine
-	if len(rest) > 0 && len(first) >= 60 && len(first) < width {
+	if len(rest) > 0 && len(first) >= narrowestLine && len(first) < width {
 		width = len(first)
 	}
 	lines := appendWrapped(nil, content, width, eol)
-	if b.dataEnd < len(b.raw) && !bytes.HasSuffix(lines, []byte("=")) && bytes.Count(b.raw[end:b.dataEnd], []byte("\n")) < 2 {
+	hasFooter := b.dataEnd < len(b.raw)
+	hasBlankLine := bytes.Count(b.raw[end:b.dataEnd], []byte("\n")) >= 2
+	if hasFooter && !hasBlankLine && !bytes.HasSuffix(lines, []byte("=")) {
 		lines = append(lines, eol...) // With the padding gone, only a blank line sets a footer apart.
 	}
 	return Patch{rewrite.Span{Start: start, End: end}, lines}

@@ -19,7 +19,7 @@ type Patch struct {
 
 // Edit turns ordered edits of the content into patches of the encoded body. It
 // reports false where the encoding cannot carry the result.
-func (b *Body) Edit(edits []rewrite.Edit, eol string) (patches []Patch, ok bool) {
+func (b *Body) Edit(edits []rewrite.Edit, eol string) (patches []Patch, fits bool) {
 	switch b.encoding {
 	case QuotedPrintable:
 		return b.editQuotedPrintable(edits, eol), true
@@ -28,39 +28,76 @@ func (b *Body) Edit(edits []rewrite.Edit, eol string) (patches []Patch, ok bool)
 	case UUEncode:
 		return nil, false
 	default:
-		patches = patchLines(b.raw, edits, func(out, kept []byte) []byte { return append(out, kept...) },
-			func(out, kept []byte, text string) []byte { return append(append(out, kept...), text...) })
-		return patches, b.encoding == Binary || (b.encoding == EightBit || !adds8Bit(b.raw, edits)) && !outgrowsLines(b.raw, patches)
 	}
+	patches = patchLines(b.raw, edits, plainWriter{})
+	if b.encoding == Binary {
+		return patches, true
+	}
+	if b.encoding == SevenBit && adds8Bit(b.raw, edits) {
+		return patches, false
+	}
+	return patches, !outgrowsLines(b.raw, patches)
 }
 
-// patchLines makes one patch for each run of lines that edits touch. Add writes
-// the kept bytes before an edit and then its text, and finish the rest of the line.
-func patchLines(raw []byte, edits []rewrite.Edit, finish func(out, kept []byte) []byte, add func(out, kept []byte, text string) []byte) (patches []Patch) {
-	patches = make([]Patch, 0, len(edits))
-	for done := 0; len(edits) > 0; {
-		span := rewrite.Span{Start: done + bytes.LastIndexByte(raw[done:edits[0].Start], '\n') + 1, End: edits[0].Start}
-		count, growth := 0, 0
-		for ; count < len(edits) && edits[count].Start <= span.End; count++ {
-			if e := edits[count]; e.End >= span.End {
-				line, _, _ := CutLine(raw[e.End:])
-				span.End = e.End + len(line)
-			}
-			growth += len(edits[count].Text) + 16
-		}
-		out, copied := make([]byte, 0, span.End-span.Start+growth), span.Start
+// lineWriter puts together changed lines from their old, encoded bytes and new text.
+type lineWriter interface {
+	// add appends the bytes that are kept before an edit, and then its text.
+	add(out, kept []byte, text string) []byte
+	// finish appends the rest of the line after the last edit.
+	finish(out, kept []byte) []byte
+}
+
+type plainWriter struct{}
+
+func (plainWriter) add(out, kept []byte, text string) []byte {
+	out = append(out, kept...)
+	return append(out, text...)
+}
+
+func (plainWriter) finish(out, kept []byte) []byte { return append(out, kept...) }
+
+// patchLines makes one patch for each run of lines that edits touch.
+func patchLines(raw []byte, edits []rewrite.Edit, w lineWriter) []Patch {
+	const roomForEscapes = 16
+	patches := make([]Patch, 0, len(edits))
+	done := 0
+	for len(edits) > 0 {
+		span, count := touchedLines(raw, done, edits)
+		size := span.End - span.Start
 		for _, e := range edits[:count] {
-			out, copied = add(out, raw[copied:e.Start], e.Text), e.End
+			size += len(e.Text) + roomForEscapes
 		}
-		patches, edits, done = append(patches, Patch{span, finish(out, raw[copied:span.End])}), edits[count:], span.End
+		out := make([]byte, 0, size)
+		copied := span.Start
+		for _, e := range edits[:count] {
+			out = w.add(out, raw[copied:e.Start], e.Text)
+			copied = e.End
+		}
+		out = w.finish(out, raw[copied:span.End])
+		patches = append(patches, Patch{span, out})
+		edits = edits[count:]
+		done = span.End
 	}
 	return patches
+}
+
+// touchedLines returns the run of lines, after from, that the first edit begins in, and how many edits lie in it.
+func touchedLines(raw []byte, from int, edits []rewrite.Edit) (span rewrite.Span, count int) {
+	span.Start = from + bytes.LastIndexByte(raw[from:edits[0].Start], '\n') + 1
+	span.End = edits[0].Start
+	for ; count < len(edits) && edits[count].Start <= span.End; count++ {
+		if end := edits[count].End; end >= span.End {
+			restOfLine, _, _ := CutLine(raw[end:])
+			span.End = end + len(restOfLine)
+		}
+	}
+	return span, count
 }
 
 func adds8Bit(raw []byte, edits []rewrite.Edit) bool {
 	for _, e := range edits {
 		if !ascii.ValidString(e.Text) {
-			return ascii.Valid(raw) // Otherwise the label was wrong before.
+			return ascii.Valid(raw) // Otherwise the header was wrong before.
 		}
 	}
 	return false
@@ -81,4 +118,14 @@ func longestLine(text []byte) (longest int) {
 		longest = max(longest, len(line))
 	}
 	return longest
+}
+
+// CanCarry reports whether content can be a body in the encoding (RFC 2045 sections 2.7 to 2.9).
+func (e Encoding) CanCarry(content []byte) bool {
+	if e != SevenBit && e != EightBit {
+		return e != UUEncode
+	}
+	hasBareCR := bytes.Count(content, []byte("\r")) > bytes.Count(content, []byte("\r\n"))
+	isLines := !hasBareCR && bytes.IndexByte(content, 0) < 0 && longestLine(content) <= maxLine
+	return isLines && (e == EightBit || ascii.Valid(content))
 }

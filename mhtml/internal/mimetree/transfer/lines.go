@@ -28,21 +28,31 @@ func zeroBytes(word uint64) uint64 { return (word - everyByte) &^ word & highBit
 // len(text). From starts a line. So does a CR, which Aspose puts before its boundaries.
 func NextDashLine(text []byte, from int) int {
 	for i := from; ; i++ {
-		n := bytes.IndexByte(text[i:], '-') // Base64 holds none.
-		if n < 0 {
+		distance := bytes.IndexByte(text[i:], '-') // Base64 holds none.
+		if distance < 0 {
 			return len(text)
 		}
-		i += n
-		if (i == from || text[i-1] == '\n' || text[i-1] == '\r') && i+1 < len(text) && text[i+1] == '-' {
+		i += distance
+		startsLine := i == from || text[i-1] == '\n' || text[i-1] == '\r'
+		if startsLine && i+1 < len(text) && text[i+1] == '-' {
 			return i
 		}
-		// Where there is one dash there are many, so look for two after a control character.
-		for window := text[i:min(i+4096, len(text))]; len(window) >= 10; window = window[8:] {
-			before, first, second := binary.LittleEndian.Uint64(window), binary.LittleEndian.Uint64(window[1:]), binary.LittleEndian.Uint64(window[2:])
-			if zeroBytes(before&(everyByte*0xf0)|(first^everyByte*'-')|(second^everyByte*'-')) != 0 {
-				break
-			}
-			i += 8
-		}
+		i += skipDashesInLines(text[i:min(i+4096, len(text))])
 	}
+}
+
+// skipDashesInLines returns how many bytes can be passed because none of them
+// is a control character before two dashes. Text with one dash has many, and
+// stopping at each would be slow.
+func skipDashesInLines(text []byte) (skipped int) {
+	for ; len(text) >= 10; text = text[8:] {
+		notControl := binary.LittleEndian.Uint64(text) & (everyByte * 0xf0)
+		notFirstDash := binary.LittleEndian.Uint64(text[1:]) ^ (everyByte * '-')
+		notSecondDash := binary.LittleEndian.Uint64(text[2:]) ^ (everyByte * '-')
+		if zeroBytes(notControl|notFirstDash|notSecondDash) != 0 {
+			break
+		}
+		skipped += 8
+	}
+	return skipped
 }

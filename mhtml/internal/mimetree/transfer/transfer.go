@@ -1,5 +1,5 @@
-// Package transfer decodes MIME bodies a whole buffer at a time, and edits them
-// without leaving their Content-Transfer-Encoding.
+// Package transfer decodes MIME bodies, whole or a piece at a time, and edits
+// them without leaving their Content-Transfer-Encoding.
 package transfer
 
 import (
@@ -24,7 +24,7 @@ func (e Encoding) String() string {
 }
 
 // Parse reads a header's value, and reports whether it was spelt right.
-func Parse(value string) (e Encoding, clean bool) {
+func Parse(value string) (e Encoding, wellSpelt bool) {
 	for e = SevenBit; e <= UUEncode; e++ {
 		if strings.EqualFold(value, e.String()) {
 			return e, true
@@ -74,7 +74,7 @@ func (e Encoding) Decode(buffer, raw []byte) Body {
 	case QuotedPrintable:
 		b.decodeQuotedPrintable(buffer[:0])
 	case Base64:
-		b.Content, b.dataEnd, b.Damaged = decodeBase64(buffer[:0], raw)
+		b.decodeBase64(buffer[:0])
 	case UUEncode:
 		b.Content, b.Damaged = decodeUU(buffer[:0], raw)
 	default:
@@ -82,5 +82,26 @@ func (e Encoding) Decode(buffer, raw []byte) Body {
 	return b
 }
 
+// Encode returns content as a body with the given line ends. It does not write uuencode.
+func (e Encoding) Encode(content []byte, eol string) []byte {
+	switch e {
+	case QuotedPrintable:
+		return EncodeQuotedPrintable(content, eol)
+	case Base64:
+		return AppendBase64Lines(nil, content, eol)
+	default:
+		return content
+	}
+}
+
 // IsIdentity reports whether a body in the encoding is its content as it is.
 func (e Encoding) IsIdentity() bool { return e <= Binary }
+
+// EstimateSize returns the likely length of the content of a body with a given length.
+func (e Encoding) EstimateSize(encodedSize int) int {
+	if e != Base64 {
+		return encodedSize
+	}
+	const bytesPerLine, lineLength = maxEncodedLine / 4 * 3, maxEncodedLine + len("\r\n")
+	return encodedSize/lineLength*bytesPerLine + encodedSize%lineLength/4*3
+}

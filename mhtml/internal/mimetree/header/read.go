@@ -1,0 +1,135 @@
+package header
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
+)
+
+// usualFields is enough for most parts, so that their list is allocated once.
+const usualFields = 6
+
+// Read reads the header block at data[start:]. It ends early at a line for which
+// isDelimiter holds, and reports false past maxBytes.
+func Read(data []byte, start, maxBytes int, isDelimiter func(line []byte) bool) (b Block, fits bool) {
+	b = Block{End: start, data: data}
+	knownField := 0 // the offset of a well-known field that has been seen ahead
+	for b.End < len(data) {
+		line, _, rest := transfer.CutLine(data[b.End:])
+		next := len(data) - len(rest)
+		if len(line) == 0 {
+			b.Body = next
+			return b, true
+		}
+		if line[0] == '-' && isDelimiter(line) {
+			break
+		}
+		nameEnd, value := SplitField(line)
+		switch {
+		case nameEnd > 0:
+			b.addField(nameEnd, value)
+		case len(b.Fields) > 0 && (line[0] == ' ' || line[0] == '\t'): // a fold
+		case b.End < knownField || b.continuesLast(line, rest):
+			b.Unindented = true
+		default: // The line is the body's first, unless more fields follow.
+			distance := KnownFieldAhead(data[b.End:min(len(data), start+maxBytes+1)])
+			if distance <= 0 {
+				b.Body = b.End
+				b.NoBlank = true
+				return b, true
+			}
+			knownField = b.End + distance
+			b.Unindented = true
+		}
+		if len(b.Fields) > 0 {
+			b.Fields[len(b.Fields)-1].End = b.End + len(line)
+		}
+		b.End = next
+		if b.End-start > maxBytes {
+			return b, false
+		}
+	}
+	b.Body = b.End
+	return b, true
+}
+
+// addField starts a field at the current line.
+func (b *Block) addField(nameEnd, value int) {
+	if b.Fields == nil {
+		b.Fields = make([]Field, 0, usualFields)
+	}
+	b.Fields = append(b.Fields, Field{Start: b.End, NameEnd: b.End + nameEnd, Value: b.End + value})
+}
+
+var inName = func() (set [256]bool) {
+	for c := byte('!'); c <= '~'; c++ {
+		// RFC 5322 allows all but the colon. The others are signs of a line of the body.
+		set[c] = !strings.ContainsRune(`:<="{(`, rune(c))
+	}
+	return set
+}()
+
+// SplitField returns where a field's name ends and its value begins, or zeros if the line starts none.
+func SplitField(line []byte) (nameEnd, value int) {
+	for nameEnd < len(line) && inName[line[nameEnd]] {
+		nameEnd++
+	}
+	colon := nameEnd
+	for colon < len(line) && (line[colon] == ' ' || line[colon] == '\t') {
+		colon++
+	}
+	hasColon := colon < len(line) && line[colon] == ':'
+	if nameEnd == 0 || !hasColon || bytes.HasPrefix(line[colon:], []byte("://")) {
+		return 0, 0
+	}
+	return nameEnd, colon + 1
+}
+
+// IsEnvelope reports whether text begins with an mbox "From " line, as opposed to a "From :" field.
+func IsEnvelope(text []byte) bool {
+	nameEnd, _ := SplitField(text)
+	return nameEnd == 0 && bytes.HasPrefix(text, []byte("From "))
+}
+
+// continuesLast reports whether an unindented line plainly belongs to the field before it.
+func (b *Block) continuesLast(line, rest []byte) bool {
+	if len(b.Fields) == 0 || line[0] == '<' || line[0] == '-' {
+		return false
+	}
+	last := b.Fields[len(b.Fields)-1]
+	if b.Is(last, "Content-Type") || b.Is(last, "Content-Disposition") {
+		name, _, isParameter := bytes.Cut(line, []byte("="))
+		return isParameter && !bytes.ContainsAny(name, " <{(")
+	}
+	following, _, _ := transfer.CutLine(rest)
+	return b.Is(last, "Content-Location") && len(following) == 0 && !bytes.ContainsAny(line, " <{")
+}
+
+var knownFields = []string{
+	"content-type", "content-transfer-encoding", "content-location", "content-id", "content-disposition",
+	"mime-version", "received", "message-id", "subject", "from", "to", "date",
+}
+
+// KnownFieldAhead returns the offset of the first well-known field before a
+// blank line, a boundary or markup, or -1.
+func KnownFieldAhead(text []byte) int {
+	if bytes.HasPrefix(text, []byte("<")) {
+		return -1
+	}
+	for rest := text; len(rest) > 0; {
+		offset := len(text) - len(rest)
+		var line []byte
+		line, _, rest = transfer.CutLine(rest)
+		if len(line) == 0 || bytes.HasPrefix(line, []byte("--")) {
+			break
+		}
+		nameEnd, _ := SplitField(line)
+		for _, name := range knownFields {
+			if len(name) == nameEnd && strings.EqualFold(string(line[:nameEnd]), name) {
+				return offset
+			}
+		}
+	}
+	return -1
+}

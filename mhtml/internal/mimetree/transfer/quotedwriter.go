@@ -1,0 +1,115 @@
+package transfer
+
+import (
+	"bytes"
+	"strings"
+)
+
+// EncodeQuotedPrintable encodes content so that it decodes to the same bytes.
+// Lines that end in eol stay lines.
+func EncodeQuotedPrintable(content []byte, eol string) []byte {
+	w := quotedWriter{out: make([]byte, 0, len(content)+len(content)/8), eol: eol}
+	for {
+		line, rest, hasEnd := bytes.Cut(content, []byte(eol))
+		w.encode(string(line))
+		if !hasEnd {
+			return w.out
+		}
+		w.endLine()
+		content = rest
+	}
+}
+
+// quotedWriter adds soft breaks where new text makes a line too long.
+type quotedWriter struct {
+	out    []byte
+	column int
+	eol    string
+}
+
+func (w *quotedWriter) add(out, kept []byte, text string) []byte {
+	w.out = out
+	settled := len(kept) - unsettledTail(kept)
+	w.keep(kept[:settled], maxEncodedLine-len("="))
+	w.encode(string(kept[settled:]) + text)
+	return w.out
+}
+
+func (w *quotedWriter) finish(out, kept []byte) []byte {
+	w.out = out
+	w.keep(kept, maxEncodedLine)
+	w.column = 0
+	return w.out
+}
+
+// unsettledTail counts the last bytes whose meaning depends on what follows:
+// a stray "=" could become an escape, and a space could become padding.
+func unsettledTail(raw []byte) int {
+	n := len(raw)
+	switch {
+	case n > 1 && raw[n-2] == '=':
+		return 2
+	case n > 0 && (raw[n-1] == '=' || raw[n-1] == ' ' || raw[n-1] == '\t'):
+		return 1
+	}
+	return 0
+}
+
+func (w *quotedWriter) endLine() {
+	w.out = append(w.out, w.eol...)
+	w.column = 0
+}
+
+func (w *quotedWriter) softBreak() {
+	w.out = append(w.out, '=')
+	w.endLine()
+}
+
+// keep copies encoded text from within one line. Room is how long the line may get.
+func (w *quotedWriter) keep(raw []byte, room int) {
+	if w.column > 0 && len(raw) > 0 && w.column+len(raw) > room {
+		w.softBreak()
+		if looksLikeMboxLine(string(raw[:min(len(raw), 16)])) {
+			w.escape(raw[0])
+			w.keep(raw[1:], room)
+			return
+		}
+	}
+	w.out = append(w.out, raw...)
+	w.column += len(raw)
+}
+
+// looksLikeMboxLine reports whether an mbox reader would split or unquote at a line.
+func looksLikeMboxLine(line string) bool {
+	return strings.HasPrefix(strings.TrimLeft(line, ">"), "From ")
+}
+
+func (w *quotedWriter) escape(c byte) {
+	const digits = "0123456789ABCDEF"
+	w.out = append(w.out, '=', digits[c>>4], digits[c&15])
+	w.column += len("=00")
+}
+
+// encode writes text that holds no hard break. No line of it can be a MIME
+// boundary, and no soft break makes an mbox separator.
+func (w *quotedWriter) encode(text string) {
+	for i := range len(text) {
+		c := text[i]
+		isInnerSpace := c == ' ' && i < len(text)-1
+		plain := '!' <= c && c <= '~' && c != '=' || isInnerSpace
+		width := len("=00")
+		if plain {
+			width = 1
+		}
+		if w.column+width >= maxEncodedLine {
+			w.softBreak()
+			plain = plain && c != 'F' && c != '>'
+		}
+		if !plain || c == '-' && w.column == 0 {
+			w.escape(c)
+			continue
+		}
+		w.out = append(w.out, c)
+		w.column++
+	}
+}
