@@ -74,6 +74,9 @@ func (s onlyOne) Put(o *mailbox.Outcome) error {
 	if o.Number > 0 {
 		return errors.Join(mailbox.ErrStop, s.err)
 	}
+	if o.Skipped {
+		return errors.New("the message is marked as deleted: --include-deleted reads it all the same")
+	}
 	return s.Sink.Put(o)
 }
 
@@ -93,14 +96,14 @@ func (b batch) run(sink mailbox.Sink, sinkErr error) error {
 	}
 
 	progress := b.newProgress(b.input.Size, b.toFiles || !isTerminal(os.Stdout))
-	opts := &mailbox.Options{Jobs: b.jobs, Report: progress.add}
+	opts := &mailbox.Options{Jobs: b.jobs, IncludeDeleted: b.includeDeleted, Report: progress.add}
 	summary, err := mailbox.Run(ctx, b.input.Messages(), b.work, sink, opts)
 	progress.finish()
 	if usage, ok := errors.AsType[usageError](err); ok {
 		return usage
 	}
 	switch {
-	case b.input.IsOneFile() && !progress.sawMailbox: // One message needs no summary.
+	case b.input.IsOneFile() && summary.Messages+summary.Failed > 0 && !progress.sawMailbox: // One message needs no summary.
 	case b.rewrites:
 		progress.summarize(summary, "changed", "rewritten")
 	default:

@@ -97,6 +97,8 @@ type batchFlags struct {
 	jobs  int
 	shard mailbox.Shard
 	quiet bool
+
+	includeDeleted bool
 }
 
 func (f *batchFlags) add(cmd *cobra.Command) {
@@ -106,6 +108,7 @@ func (f *batchFlags) add(cmd *cobra.Command) {
 		f.shard, err = mailbox.ParseShard(text)
 		return err
 	}}, "shard", "take only share I of N, counted from 0")
+	cmd.Flags().BoolVar(&f.includeDeleted, "include-deleted", false, "also take mail that Thunderbird has expunged but left in its mbox")
 	cmd.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "print only errors: no warnings, progress or summary")
 	addParseFlags(cmd, &f.parse)
 }

@@ -53,7 +53,7 @@ func (f *batchFlags) newProgress(total func() int64, allowBar bool) *progress {
 // add takes note of a message that is done.
 func (p *progress) add(o *mailbox.Outcome) {
 	p.done += o.Size
-	if o.Number > 0 {
+	if o.Number > 0 || o.Skipped {
 		p.sawMailbox = true
 	}
 	if p.wantsBar && p.bar == nil && !o.Alone() && time.Since(p.started) > barDelay {

@@ -1,7 +1,6 @@
 package mailbox
 
 import (
-	"bytes"
 	"io"
 )
 
@@ -22,7 +21,7 @@ func (e enveloped) WriteTo(w io.Writer) (int64, error) {
 		return 0, err
 	}
 	if o.hasOutput() && !o.extent.counted {
-		content = quoteSeparators(content)
+		content = o.file.dialect.quoteSeparators(content)
 	}
 	var written int64
 	for _, piece := range [...][]byte{o.opening, content, o.closing} {
@@ -33,28 +32,4 @@ func (e enveloped) WriteTo(w io.Writer) (int64, error) {
 		}
 	}
 	return written, nil
-}
-
-// quoteSeparators keeps new content from splitting its message in two.
-func quoteSeparators(content []byte) []byte {
-	var pieces [][]byte
-	pieceStart := 0
-	for offset := 0; ; {
-		line := indexLine(content[offset:], fromPrefix)
-		if line < 0 {
-			break
-		}
-		offset += line
-		before := content[max(offset-lineContext, 0):offset]
-		after := content[offset:min(offset+lineContext, len(content))]
-		if isSeparator(before, after) {
-			pieces = append(pieces, content[pieceStart:offset])
-			pieceStart = offset
-		}
-	}
-	if pieces == nil {
-		return content
-	}
-	pieces = append(pieces, content[pieceStart:])
-	return bytes.Join(pieces, []byte(">"))
 }

@@ -23,6 +23,11 @@ type file struct {
 	isLink       bool // path is a symbolic link
 	isStream     bool // it is standard input, a pipe or a device
 	isMbox       bool
+	inStore      bool // it is a folder that a mail program keeps, or lies in one
+	inBundle     bool // the same for a mailbox of Apple Mail
+
+	dialect dialect       // of an mbox
+	maildir *maildirState // set for a Maildir
 }
 
 // role says what a file is to the run.
@@ -31,7 +36,8 @@ type role uint8
 const (
 	mailFile      role = iota // it should hold a message or an mbox
 	sideFile                  // a mail program's own data, which only a copy of the input needs
-	plainFolder               // any folder but the next two
+	plainFolder               // any folder but the next three
+	sideFolder                // a folder of side files
 	maildirFolder             // a Maildir
 	messageFolder             // a Maildir's cur or new
 )

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -65,11 +64,8 @@ func TestShardsOfAFolder(t *testing.T) {
 func TestOneOutputPerMessage(t *testing.T) {
 	first := writeTree(t, map[string]string{"d/a.eml": plain, "d/a.mht": plain, "d/A": plain, "d/a.mht.eml": plain, "d/m": mboxOf(plain, plain), "x.eml": plain})
 	second := writeTree(t, map[string]string{"d/cur/1.h:2,S": plain, "d/new/2.h": plain, "x.eml": plain})
-	in, out := mailbox.Open([]string{first + "/d", second + "/d", first + "/x.eml", second + "/x.eml"}, nil), t.TempDir()
-	sink, err := in.ToFiles(out, ".html")
-	run(t, in, unchanged, sink, err)
 	want := "d-2/cur/1.h.html d-2/new/2.h.html d/A.html d/a.eml.html d/a.mht.eml.html d/a.mht.html d/m/000001.html d/m/000002.html x.eml.html x.html"
-	if got := strings.Join(slices.Sorted(maps.Keys(readTree(t, out))), " "); got != want {
+	if got := outputNames(t, first+"/d", second+"/d", first+"/x.eml", second+"/x.eml"); got != want {
 		t.Errorf("got %s", got)
 	}
 }

@@ -2,6 +2,7 @@ package mailbox_test
 
 import (
 	"context"
+	"io"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -85,4 +86,36 @@ func expectTree(t testing.TB, root string, want map[string]string) {
 			}
 		}
 	}
+}
+
+// outputNames renders an input to one file for each message, and returns their names.
+func outputNames(t *testing.T, paths ...string) string {
+	t.Helper()
+	out := t.TempDir()
+	in := mailbox.Open(paths, nil)
+	sink, err := in.ToFiles(out, ".html")
+	if _, failures := run(t, in, parsed, sink, err); len(failures) > 0 {
+		t.Errorf("got %q", failures)
+	}
+	return strings.Join(slices.Sorted(maps.Keys(readTree(t, out))), " ")
+}
+
+func unchanged(*mailbox.Message) (mailbox.Result, error) { return mailbox.Result{}, nil }
+
+// parsed fails for what is no message, and otherwise changes nothing.
+func parsed(m *mailbox.Message) (mailbox.Result, error) {
+	_, err := m.Parse(nil)
+	return mailbox.Result{}, err
+}
+
+// asFolder returns the function that makes a folder of the named files from each message.
+func asFolder(names ...string) mailbox.Func {
+	files := func(yield func(string, io.WriterTo) bool) {
+		for _, name := range names {
+			if !yield(name, strings.NewReader("new")) {
+				return
+			}
+		}
+	}
+	return func(*mailbox.Message) (mailbox.Result, error) { return mailbox.Result{Files: files}, nil }
 }

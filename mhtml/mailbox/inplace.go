@@ -3,12 +3,10 @@ package mailbox
 import (
 	"errors"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 
 	"github.com/relink/relink/mhtml/internal/atomicfile"
-	"github.com/relink/relink/mhtml/internal/maildir"
 )
 
 // InPlace returns a sink that replaces each file in which something changed.
@@ -105,6 +103,7 @@ func checkReplaceable(mbox *file) error {
 type replacement struct {
 	*atomicfile.File
 	old          *file
+	access       *atomicfile.Access
 	unlock       func() // set while an mbox is locked
 	beforeRename func()
 }
@@ -122,7 +121,7 @@ func replace(old *file, opts atomicfile.Options) (*replacement, error) {
 	opts.Like = access
 	opts.Sync = true
 
-	r := &replacement{old: old}
+	r := &replacement{old: old, access: access}
 	if old.isMbox {
 		r.unlock, err = lockMbox(path)
 		if err != nil {
@@ -161,34 +160,4 @@ func (r *replacement) Discard() {
 		r.unlock()
 		r.unlock = nil
 	}
-}
-
-// replaceInMaildir changes the content and then the name, so that at no moment
-// is the message missing or there twice.
-func replaceInMaildir(o *Outcome) error {
-	f := o.file
-	name, err := maildirName(o)
-	if err != nil {
-		return err
-	}
-	tempDir := filepath.Join(f.parent.parent.path, maildir.Tmp)
-	out, err := replace(f, atomicfile.Options{TempDir: tempDir, ModTime: f.info.ModTime()})
-	if err != nil {
-		return err
-	}
-	if err := commit(out, o.inEnvelope()); err != nil {
-		return err
-	}
-
-	newPath := filepath.Join(f.parent.path, name)
-	if newPath == f.path {
-		return nil
-	}
-	if _, err := os.Lstat(newPath); err == nil {
-		return errors.New("it was rewritten but keeps its old size in its name, as another file has the new name")
-	}
-	if err := os.Rename(f.path, newPath); err != nil {
-		return err
-	}
-	return atomicfile.SyncFolder(f.parent.path)
 }

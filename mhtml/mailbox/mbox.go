@@ -53,57 +53,63 @@ func (b *mbox) closeSource() {
 
 // readMbox yields the messages of an mbox. A file with one message is a loose message.
 func (in *Input) readMbox(box *mbox, yield yieldFunc) bool {
-	f := box.file
-	f.isMbox = true
-	scanner := newMboxScanner(box.reader, box.stream != nil)
+	scanner := newMboxScanner(box.reader, box.stream)
 	defer scanner.release()
 	defer box.closeSource()
+	f := box.file
+	f.isMbox = true
+	f.dialect = scanner.dialect
 
-	e := scanner.messageAt(0)
-	if e.isLast && scanner.err == nil {
-		m := &Message{Name: f.name(), Size: e.end, file: f}
-		err := in.load(m, scanner, extent{dataEnd: e.end, end: e.end})
+	first := scanner.messageAt(0)
+	if first.isLast && scanner.err == nil {
+		// Such a file is often just a message with a From line, whose last blank line is its own.
+		if !first.statesLength && f.dialect != mmdf {
+			first.dataEnd = first.end
+		}
+		m := &Message{Name: f.name(), file: f}
+		err := in.load(m, scanner, first)
 		box.closeSource()
 		return in.yieldLoose(m, err, yield)
 	}
 
-	yielded := false
-	for number := int64(1); scanner.err == nil && !box.abandoned.Load(); number++ {
-		if !f.isWholeInput || in.opts.Shard.hasNumber(number) {
-			name := f.name() + "#" + strconv.FormatInt(number, 10)
-			m := &Message{Name: name, Number: number, Size: e.end - e.start, file: f, mbox: box, extent: e}
-			err := in.load(m, scanner, e)
-			if err != nil && box.stream != nil { // It cannot be read later, so no copy could keep it.
-				scanner.err = err
-				break
-			}
-			if !yield(m, err) {
-				return false
-			}
-			yielded = true
+	var number, yielded int64
+	for e := range scanner.messagesFrom(first) {
+		number++
+		if f.isWholeInput && !in.opts.Shard.hasNumber(number) {
+			continue
 		}
-		if e.isLast {
+		m := &Message{Name: f.name() + "#" + strconv.FormatInt(number, 10), Number: number, file: f, mbox: box}
+		err := in.load(m, scanner, e)
+		if err != nil && box.stream != nil { // It cannot be read later, so no copy could keep it.
+			return box.fail(err, yield)
+		}
+		if !yield(m, err) {
+			return false
+		}
+		yielded++
+		if box.abandoned.Load() {
 			break
 		}
-		if box.stream != nil {
-			box.stream.letGo(e.end)
-		}
-		e = scanner.messageAt(e.end)
 	}
-
-	box.readErr = scanner.err
-	err := scanner.err
-	if err == nil && !yielded && in.mirror != nil { // The shard's share of it is empty.
-		err = in.mirror.writeEmpty(f)
+	if scanner.err != nil {
+		return box.fail(scanner.err, yield)
 	}
-	if err != nil {
-		return yield(f.failure(fileError{err}))
+	if yielded == 0 {
+		return in.skipEmpty(f, yield)
 	}
 	return true
 }
 
+func (b *mbox) fail(err error, yield yieldFunc) bool {
+	b.readErr = err
+	return yield(b.file.failure(fileError{err}))
+}
+
 // load reads one message of an mbox, with what stands around it.
 func (in *Input) load(m *Message, source io.ReaderAt, e extent) error {
+	m.extent = e
+	m.Size = e.end - e.start
+	m.Deleted = e.expunged
 	if err := in.checkSize(m.Size); err != nil {
 		return err
 	}

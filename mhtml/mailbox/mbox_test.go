@@ -27,8 +27,6 @@ func pipe(t Fataler, mbox string, work mailbox.Func, opts mailbox.InputOptions) 
 	return written.String(), messages
 }
 
-func unchanged(*mailbox.Message) (mailbox.Result, error) { return mailbox.Result{}, nil }
-
 func TestMboxDialects(t *testing.T) {
 	const trap = "\n" + separator + "Subject: quoted in a body\n"
 	counted := fmt.Sprintf("Content-Length: %d\n\n%s", len(trap), trap)
@@ -62,6 +60,81 @@ func TestMboxDialects(t *testing.T) {
 	}
 }
 
+func TestMboxDateForms(t *testing.T) {
+	const prose = plain + "\nFrom 2020 to 2024 it grew.\nNote: a lot\n\nFrom 10:30 on\n"
+	longHeaders := strings.Repeat("X-Trace: "+strings.Repeat("x", 60)+"\n", 40) + plain
+	for _, line := range []string{
+		"From a@b 2024-01-01T00:00:00Z", "From a@b 2024-01-01", "From root 2024/01/01 00:00:00",
+		"From a@b Mon Jan  1 00:00:00 96", "From alice Mon Jan  1 00:00", "From alice Mon Jan  1",
+		"From a@b lun. 1 janv. 2024 00:00:00", "From - Mo 01. Mär 00:00:00 2024", "From a@b 2024年1月1日",
+		"From root 1704067200", "From a@b\tMON JAN 01 00:00:00 2024", "From ???@??? 01.01.24",
+	} {
+		for _, eol := range []string{"\n", "\r\n"} {
+			want := []string{linked, prose, longHeaders, linked}
+			mbox := strings.ReplaceAll(line+"\n"+strings.Join(want, "\n"+line+"\n"), "\n", eol)
+			out, messages := pipe(t, mbox, toCID, mailbox.InputOptions{})
+			if got := strings.ReplaceAll(strings.Join(messages, "|"), "\r", ""); got != strings.Join(want, "|") || out != fixed(mbox) {
+				t.Errorf("%q with %q: read %d messages", line, eol, len(messages))
+			}
+		}
+	}
+}
+
+func TestJoinedMboxesOfTwoDateForms(t *testing.T) {
+	const quoted = plain + "\nFrom Monday 10:30\nSubject: standup\n"
+	mbox := mboxOf(quoted) + "From a@b 2024-01-01T00:00:00Z\n" + plain
+	if _, messages := pipe(t, mbox, unchanged, mailbox.InputOptions{}); !slices.Equal(messages, []string{quoted, plain}) {
+		t.Errorf("got %q", messages)
+	}
+}
+
+func TestMMDF(t *testing.T) {
+	const mark = "\x01\x01\x01\x01\n"
+	const trap = plain + "\n" + separator + plain
+	for name, c := range map[string]struct {
+		mbox string
+		want []string
+	}{
+		"bare":            {mark + linked + mark + mark + trap + mark, []string{linked, trap}},
+		"From lines":      {strings.Repeat(mark+separator+linked+"\n"+mark, 3), []string{linked, linked, linked}},
+		"one mark":        {mark + linked + mark + plain, []string{linked, plain}},
+		"one message":     {mark + linked + mark + "\n", []string{linked}},
+		"no closing mark": {mark + plain + mark + mark + linked, []string{plain, linked}},
+	} {
+		out, messages := pipe(t, c.mbox, toCID, mailbox.InputOptions{})
+		if !slices.Equal(messages, c.want) || out != fixed(c.mbox) {
+			t.Errorf("%s: read %q, wrote %q", name, messages, out)
+		}
+	}
+}
+
+func TestExpungedMail(t *testing.T) {
+	status := func(flags string) string { return "X-Mozilla-Status: " + flags + "\n" + linked }
+	quoting := linked + "X-Mozilla-Status: 0008\n"
+	for mbox, kept := range map[string]int{
+		mboxOf(status("0001"), status("0009"), status("100A"), quoting, status("0010")):   3,
+		strings.ReplaceAll(mboxOf(strings.ToLower(status("0008")), linked), "\n", "\r\n"): 1,
+		mboxOf(status("0009")): 0,
+	} {
+		path := Write(t, filepath.Join(t.TempDir(), "Inbox"), mbox)
+		all := strings.Count(mbox, "From news")
+		for includeDeleted, want := range map[bool]int{false: kept, true: all} {
+			var out bytes.Buffer
+			var counts mailbox.Counts
+			opts := &mailbox.Options{IncludeDeleted: includeDeleted, Report: func(o *mailbox.Outcome) { counts.AddAll(o.Counts) }}
+			_, err := mailbox.Run(t.Context(), mailbox.Open([]string{path}, nil).Messages(), unchanged, mailbox.ToWriter(&out), opts)
+			Must(t, err)
+			if got := strings.Count(out.String(), "href"); got != want || counts[mailbox.SkippedDeleted] != all-want {
+				t.Errorf("wrote %d messages, want %d, and counted %v", got, want, counts)
+			}
+		}
+		mirror(t, path, path+".out", nil)
+		if out := string(Read(t, path+".out")); strings.Count(out, "href=http") != kept || fixed(out) != fixed(mbox) {
+			t.Errorf("the copy holds %q", out)
+		}
+	}
+}
+
 func TestMboxAcrossWindows(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "mbox")
 	rapid.Check(t, func(rt *rapid.T) {
@@ -79,9 +152,18 @@ func TestMboxAcrossWindows(t *testing.T) {
 }
 
 func TestContentLengthFollows(t *testing.T) {
-	out, _ := pipe(t, mboxOf("Content-Length: 11\n"+linked, plain), toCID, mailbox.InputOptions{})
-	if want := mboxOf("Content-Length: 20\n"+fixed(linked), plain); out != want {
-		t.Errorf("got %q", out)
+	before := "Content-Length: 11\n" + linked
+	after := "Content-Length: 20\n" + fixed(linked)
+	for mbox, want := range map[string]string{
+		mboxOf(before, plain): mboxOf(after, plain),
+		mboxOf(before):        mboxOf(after),
+		separator + before:    separator + after,
+	} {
+		path := Write(t, filepath.Join(t.TempDir(), "mbox"), mbox)
+		inPlace(t, path, toCID)
+		if out, _ := pipe(t, mbox, toCID, mailbox.InputOptions{}); out != want || string(Read(t, path)) != want {
+			t.Errorf("got %q from a pipe and %q in place", out, Read(t, path))
+		}
 	}
 }
 
@@ -138,6 +220,7 @@ func TestCorpus(t *testing.T) {
 
 func FuzzMbox(f *testing.F) {
 	f.Add(mboxOf("Content-Length: 5\n"+plain, linked, "\r\n>From "))
+	f.Add("\x01\x01\x01\x01\n" + plain + "\x01\x01\x01\x01\n\x01\x01\x01\x01\n" + separator + plain)
 	f.Fuzz(func(t *testing.T, mbox string) {
 		if out, _ := pipe(t, mbox, unchanged, mailbox.InputOptions{}); out != mbox {
 			t.Fatalf("got %q", out)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"iter"
 	"strconv"
 
 	"github.com/relink/relink/mhtml/internal/mimetree/header"
@@ -12,7 +13,7 @@ import (
 
 const (
 	windowSize = 256 << 10
-	// headerLookahead is how much of a message is searched for its Content-Length.
+	// headerLookahead is how much of a message is searched for its Content-Length and status.
 	headerLookahead = 64 << 10
 	// lineContext is how far before and after a "From " line is looked at to judge it.
 	lineContext = 1 << 10
@@ -27,23 +28,28 @@ type extent struct {
 	dataEnd int64 // the blank line after it
 	end     int64 // the next separator
 
-	counted bool // its Content-Length says where it ends
-	isLast  bool
+	statesLength bool // it has a Content-Length
+	counted      bool // and that was right, so it says where the message ends
+	expunged     bool
+	isLast       bool
 }
 
 // mboxScanner finds the messages of an mbox through a window of fixed size.
 type mboxScanner struct {
-	source io.ReaderAt
-	isPipe bool
-	err    error
+	source  io.ReaderAt
+	stream  *stream // set if the source is a pipe
+	dialect dialect
+	err     error
 
 	window      []byte
 	windowStart int64
 	atEnd       bool // the window reaches the end of the source
 }
 
-func newMboxScanner(source io.ReaderAt, isPipe bool) *mboxScanner {
-	return &mboxScanner{source: source, isPipe: isPipe, window: getBuffer(windowSize)[:0]}
+func newMboxScanner(source io.ReaderAt, pipe *stream) *mboxScanner {
+	s := &mboxScanner{source: source, stream: pipe, window: getBuffer(windowSize)[:0]}
+	s.dialect = dialectOf(s.view(0, headSize))
+	return s
 }
 
 func (s *mboxScanner) release() { putBuffer(s.window) }
@@ -90,13 +96,34 @@ func (s *mboxScanner) around(floor, offset int64) (before, after []byte) {
 	return text[:split], text[split:min(len(text), split+lineContext)]
 }
 
+// messagesFrom yields a message and those after it, until the end or a failure to read.
+func (s *mboxScanner) messagesFrom(first extent) iter.Seq[extent] {
+	return func(yield func(extent) bool) {
+		for e := first; s.err == nil; e = s.messageAt(e.end) {
+			if !yield(e) || e.isLast {
+				return
+			}
+			if s.stream != nil {
+				s.stream.letGo(e.end)
+			}
+		}
+	}
+}
+
 // messageAt finds the message whose separator is at start.
 func (s *mboxScanner) messageAt(start int64) extent {
 	head := s.view(start, headerLookahead)
-	_, _, message := transfer.CutLine(afterLeadingBlanks(head))
-	e := extent{start: start, data: start + int64(len(head)-len(message))}
+	message := s.dialect.skipSeparator(head)
+	headerBlock, _ := header.Read(message, 0, len(message), func([]byte) bool { return false })
+	length, statesLength := statedLength(&headerBlock, len(message))
+	e := extent{
+		start:        start,
+		data:         start + int64(len(head)-len(message)),
+		statesLength: statesLength,
+		expunged:     isExpunged(&headerBlock),
+	}
 
-	if length, ok := statedLength(message); ok {
+	if statesLength && s.dialect != mmdf {
 		counted := e
 		counted.dataEnd = e.data + length
 		if s.confirmEnd(&counted) {
@@ -108,49 +135,72 @@ func (s *mboxScanner) messageAt(start int64) extent {
 	e.end, e.isLast = s.nextSeparator(lineEnd)
 	before, _ := s.around(lineEnd, e.end)
 	e.dataEnd = max(e.end-int64(blankLineLength(before)), e.data)
+	if s.dialect == mmdf && !e.isLast {
+		s.skipClosingMark(&e)
+	}
 	return e
+}
+
+// skipClosingMark moves the end of an MMDF message past the mark that closes it.
+func (s *mboxScanner) skipClosingMark(e *extent) {
+	text := s.view(e.end, lineContext)
+	_, _, next := transfer.CutLine(text)
+	next = bytes.TrimLeft(next, "\r\n")
+	e.end += int64(len(text) - len(next))
+	e.isLast = len(next) == 0 && s.atEnd
 }
 
 // nextSeparator returns the offset of the first separator after from, or else of the end.
 func (s *mboxScanner) nextSeparator(from int64) (offset int64, atEnd bool) {
+	prefix := s.dialect.prefix()
 	offset = from
 	for {
 		text := s.view(offset, 2*lineContext)
-		line := indexLine(text, fromPrefix)
+		line := indexLine(text, prefix)
 		switch {
 		case line >= 0:
 			offset += int64(line)
-			if isSeparator(s.around(from, offset)) {
+			if s.dialect.isSeparator(s.around(from, offset)) {
 				return offset, false
 			}
 		case s.atEnd:
 			return offset + int64(len(text)), true
 		default: // The prefix may straddle the end of the window.
-			offset += int64(len(text) - len(fromPrefix) - 1)
+			offset += int64(len(text) - len(prefix) - 1)
 		}
 	}
 }
 
 // statedLength returns the length of a message according to its Content-Length.
-func statedLength(message []byte) (int64, bool) {
-	h, ok := header.Read(message, 0, len(message), func([]byte) bool { return false })
+func statedLength(h *header.Block, bytesInView int) (int64, bool) {
 	stated := h.Get("Content-Length")
-	if !ok || stated == "" {
+	if stated == "" {
 		return 0, false
 	}
 	bodyLength, err := strconv.ParseUint(stated, 10, 48)
 	if err != nil {
 		return 0, false
 	}
-	if h.Body == len(message) && bodyLength > 0 { // The header block may go on past what is in view.
+	if h.Body == bytesInView && bodyLength > 0 { // The header block may go on past what is in view.
 		return 0, false
 	}
 	return int64(h.Body) + int64(bodyLength), true
 }
 
+// isExpunged reports whether Thunderbird has deleted a message, which stays in the file until that is compacted.
+func isExpunged(h *header.Block) bool {
+	const expungedFlag = 0x0008
+	status := h.Get("X-Mozilla-Status")
+	if status == "" {
+		return false
+	}
+	flags, err := strconv.ParseUint(status, 16, 16)
+	return err == nil && flags&expungedFlag != 0
+}
+
 // confirmEnd completes an extent, if only line ends stand between its dataEnd and a separator or the end.
 func (s *mboxScanner) confirmEnd(e *extent) bool {
-	if s.isPipe && e.dataEnd > s.windowStart+maxPipeLookahead {
+	if s.stream != nil && e.dataEnd > s.windowStart+maxPipeLookahead {
 		return false
 	}
 	// The text starts one byte early, which shows that the message is all there.
@@ -169,5 +219,5 @@ func (s *mboxScanner) confirmEnd(e *extent) bool {
 	if e.isLast {
 		return len(text) < len(buffer)
 	}
-	return bytes.HasSuffix(beforeNext, []byte("\n")) && isSeparator(nil, next)
+	return bytes.HasSuffix(beforeNext, []byte("\n")) && s.dialect.isSeparator(nil, next)
 }

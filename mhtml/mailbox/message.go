@@ -18,6 +18,8 @@ type Message struct {
 	// Data is the message as stored, so with ">From " quoting in an mbox. [Run]
 	// reuses the memory of an Input's message once Options.Report has seen it.
 	Data []byte
+	// Deleted is set for a message that Thunderbird has expunged, but left in its mbox.
+	Deleted bool
 
 	legacyFields
 

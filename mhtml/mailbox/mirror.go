@@ -5,9 +5,6 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
-
-	"github.com/relink/relink/mhtml/internal/atomicfile"
-	"github.com/relink/relink/mhtml/internal/maildir"
 )
 
 // Mirror returns a sink that writes at path the kind of thing that was read: a
@@ -106,34 +103,6 @@ func (s *mirrorSink) create(f *file) (output, error) {
 		return createNamed(s.path, s.namedOptions(f))
 	}
 	return createFile(filepath.Join(s.path, f.mirror), s.options(f))
-}
-
-func (s *mirrorSink) makeMaildir(folder *file) error {
-	if err := s.makeFolder(folder); err != nil {
-		return err
-	}
-	return maildir.Make(filepath.Join(s.path, folder.mirror), s.folderPerm(folder))
-}
-
-func (s *mirrorSink) writeInMaildir(f *file, name string, content io.WriterTo) error {
-	folder := filepath.Join(s.path, f.parent.mirror)
-	opts := s.options(f)
-	opts.TempDir = filepath.Join(filepath.Dir(folder), maildir.Tmp)
-	opts.ModTime = f.info.ModTime()
-	return atomicfile.Write(filepath.Join(folder, name), content, opts, nil)
-}
-
-// maildirName returns the file name for a Maildir message, with the size of its output.
-func maildirName(o *Outcome) (string, error) {
-	name := filepath.Base(o.file.path)
-	if !o.hasOutput() || !maildir.HasSize(name) {
-		return name, nil
-	}
-	content, err := o.Bytes()
-	if err != nil {
-		return "", err
-	}
-	return maildir.Resized(name, content), nil
 }
 
 // createFunc starts the output for an input file.

@@ -41,6 +41,10 @@ func (in *Input) read(f *file, yield yieldFunc) bool {
 // readRegular reads and closes a regular file.
 func (in *Input) readRegular(f *file, source *os.File, yield yieldFunc) bool {
 	m := &Message{Name: f.name(), Size: f.info.Size(), file: f}
+	if m.Size == 0 && isEmptyMailbox(f) {
+		_ = source.Close() // Nothing was read.
+		return in.skipEmpty(f, yield)
+	}
 	firstRead := m.Size
 	if firstRead > smallFileSize {
 		firstRead = headSize
@@ -71,6 +75,17 @@ func (in *Input) readStream(f *file, r io.Reader, yield yieldFunc) bool {
 		err = in.checkSize(m.Size)
 	}
 	return in.yieldLoose(m, err, yield)
+}
+
+// skipEmpty deals with a mailbox that holds no messages, or none of this shard.
+func (in *Input) skipEmpty(f *file, yield yieldFunc) bool {
+	if in.mirror == nil {
+		return true
+	}
+	if err := in.mirror.writeEmpty(f); err != nil {
+		return yield(f.failure(fileError{err}))
+	}
+	return true
 }
 
 // yieldLoose yields a message that is a file of its own.

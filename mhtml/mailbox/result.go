@@ -27,8 +27,13 @@ type Result struct {
 // Counts holds numbers by a label that reads well after any number, such as "already there".
 type Counts map[string]int
 
-// MissingRemote is the label for resources with a web address that an archive lacks.
-const MissingRemote = "remote missing"
+// Labels for [Counts].
+const (
+	// MissingRemote counts resources with a web address that an archive lacks.
+	MissingRemote = "remote missing"
+	// SkippedDeleted counts the messages that were skipped because they are [Message.Deleted].
+	SkippedDeleted = "deleted and skipped"
+)
 
 // Add adds n to the number for a label. It works on a nil Counts.
 func (c *Counts) Add(label string, n int) {
@@ -54,7 +59,7 @@ type Outcome struct {
 	Result
 	// Err says why it could not be read, processed or written.
 	Err error
-	// Skipped is set for a message that the [Func] was not given. A sink that
+	// Skipped is set for a deleted message, which the [Func] was not given. A sink that
 	// copies a mailbox keeps it as it is, and other sinks write nothing.
 	Skipped bool
 }

@@ -14,6 +14,8 @@ type Options struct {
 	Jobs int
 	// MaxInFlight bounds the bytes of the messages being worked on. Zero means 8 MiB per job.
 	MaxInFlight int64
+	// IncludeDeleted passes messages that are [Message.Deleted] to the function too.
+	IncludeDeleted bool
 	// Report sees each message once it is done, and each file that failed, in
 	// the order of the input and one at a time.
 	Report func(*Outcome)
@@ -89,7 +91,12 @@ func (r *runner) process(it *item) {
 	if it.unread {
 		return
 	}
-	it.Result, it.Err = r.work(it.Message)
+	if it.Deleted && !r.IncludeDeleted {
+		it.Skipped = true
+		it.Counts.Add(SkippedDeleted, 1)
+	} else {
+		it.Result, it.Err = r.work(it.Message)
+	}
 	if !r.sink.Ordered(it.Message) {
 		r.handleSinkError(it, r.sink.Put(&it.Outcome))
 	}

@@ -3,18 +3,190 @@ package mailbox
 import (
 	"bytes"
 	"regexp"
+	"sync"
 
 	"github.com/relink/relink/mhtml/internal/mimetree/header"
 	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 )
 
-const fromPrefix = "From "
+// dialect is the way that an mbox separates its messages. Its first line tells.
+type dialect uint8
 
-func startsMbox(head []byte) bool { return header.IsEnvelope(afterLeadingBlanks(head)) }
+const (
+	// usualDates has From lines with an English date and a year of four digits, or with no date.
+	usualDates dialect = iota
+	// otherDates has From lines with a date in any other form.
+	otherDates
+	// mmdf has a line of four Ctrl-A before and after each message, and may have From lines too.
+	mmdf
+)
+
+const (
+	fromPrefix = "From "
+	mmdfMark   = "\x01\x01\x01\x01"
+)
+
+var (
+	// usualDate matches "Jan  1 09:00:00 2027" and "1 Jan 2027 09:00", with any zone.
+	usualDate = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(` (?:[A-Z][a-z]{2} +\d\d?|\d\d? [A-Z][a-z]{2}),? +(?:\d{4} +\d\d?:\d\d|\d\d?:\d\d.* \d{4})`)
+	})
+	// anyTime matches a time of day, a date in numbers, or seconds since 1970.
+	anyTime = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\d:\d\d|\d+[-./]\d\d?[-./]\d+|\d{9}`)
+	})
+)
+
+func startsMbox(head []byte) bool {
+	head = afterLeadingBlanks(head)
+	return header.IsEnvelope(head) || startsWithMark(head)
+}
 
 func afterLeadingBlanks(head []byte) []byte {
 	head = bytes.TrimPrefix(head, []byte("\ufeff"))
 	return bytes.TrimLeft(head, "\r\n")
+}
+
+func startsWithMark(text []byte) bool {
+	rest, found := bytes.CutPrefix(text, []byte(mmdfMark))
+	return found && (len(rest) == 0 || rest[0] == '\n' || rest[0] == '\r')
+}
+
+func dialectOf(head []byte) dialect {
+	line, _, _ := transfer.CutLine(afterLeadingBlanks(head))
+	if startsWithMark(line) {
+		return mmdf
+	}
+	_, date := splitFromLine(line)
+	if hasDigit(date) && !usualDate().Match(line) {
+		return otherDates
+	}
+	return usualDates
+}
+
+func splitFromLine(line []byte) (sender, date []byte) {
+	rest := bytes.TrimSpace(bytes.TrimPrefix(line, []byte(fromPrefix)))
+	if end := bytes.IndexAny(rest, " \t"); end >= 0 {
+		return rest[:end], rest[end:]
+	}
+	return rest, nil
+}
+
+func hasDigit(text []byte) bool { return bytes.ContainsAny(text, "0123456789") }
+
+// prefix returns what each separator starts with.
+func (d dialect) prefix() string {
+	if d == mmdf {
+		return mmdfMark
+	}
+	return fromPrefix
+}
+
+// skipSeparator returns what follows the separator at the start of text.
+func (d dialect) skipSeparator(text []byte) []byte {
+	text = afterLeadingBlanks(text)
+	if d == mmdf && startsWithMark(text) {
+		_, _, text = transfer.CutLine(text)
+	}
+	if d != mmdf || header.IsEnvelope(text) {
+		_, _, text = transfer.CutLine(text)
+	}
+	return text
+}
+
+// isSeparator tells a separator at the start of text from a line of a body,
+// which not every program quotes. The less the line itself shows, the more it
+// takes of the other two signs: a blank line before it, and a header block after.
+func (d dialect) isSeparator(before, text []byte) bool {
+	if d == mmdf {
+		return startsWithMark(text)
+	}
+	line, _, rest := transfer.CutLine(text)
+	if !header.IsEnvelope(line) {
+		return false
+	}
+	afterBlank := blankLineLength(before) > 0 || len(bytes.Trim(before, "\r\n")) == 0
+	if afterBlank && opensForwardedMessage(before) {
+		return false
+	}
+	if (afterBlank || startsField(rest)) && usualDate().Match(line) {
+		return true
+	}
+	if !startsHeaderBlock(rest) {
+		return false
+	}
+	sender, date := splitFromLine(line)
+	if len(date) == 0 { // Netscape and Thunderbird can write "From -" or a bare "From ".
+		return afterBlank || len(sender) <= 1
+	}
+	// Mailboxes get joined, so a plain enough line counts in any of them.
+	if isEnvelopeSender(sender) && anyTime().Match(date) {
+		return true
+	}
+	return d == otherDates && hasDigit(date)
+}
+
+func isEnvelopeSender(sender []byte) bool {
+	return bytes.Contains(sender, []byte("@")) || string(sender) == "-" || bytes.EqualFold(sender, []byte("MAILER-DAEMON"))
+}
+
+func startsField(text []byte) bool {
+	nameEnd, _ := header.SplitField(text)
+	return nameEnd > 0
+}
+
+// startsHeaderBlock reports whether text starts with fields, and either a
+// well-known one is among them or they go on past a good part of the context.
+func startsHeaderBlock(text []byte) bool {
+	if !startsField(text) {
+		return false
+	}
+	if header.KnownFieldAhead(text) >= 0 {
+		return true
+	}
+	length := 0
+	for line := range bytes.Lines(text) {
+		if !startsField(line) && line[0] != ' ' && line[0] != '\t' {
+			break
+		}
+		length += len(line)
+	}
+	return length > lineContext*3/4
+}
+
+// opensForwardedMessage reports whether text ends with the header block of a message/rfc822 part.
+func opensForwardedMessage(text []byte) bool {
+	mediaType := bytes.LastIndex(text, []byte("message/rfc822"))
+	if mediaType < 0 {
+		return false
+	}
+	lineStart := bytes.LastIndexByte(text[:mediaType], '\n') + 1
+	h, _ := header.Read(text, lineStart, len(text), func([]byte) bool { return true })
+	return h.Body == len(text) && !h.NoBlank && h.Get("Content-Type") != ""
+}
+
+// quoteSeparators keeps new content from splitting its message in two.
+func (d dialect) quoteSeparators(content []byte) []byte {
+	var pieces [][]byte
+	pieceStart := 0
+	for offset := 0; ; {
+		line := indexLine(content[offset:], d.prefix())
+		if line < 0 {
+			break
+		}
+		offset += line
+		before := content[max(offset-lineContext, 0):offset]
+		after := content[offset:min(offset+lineContext, len(content))]
+		if d.isSeparator(before, after) {
+			pieces = append(pieces, content[pieceStart:offset])
+			pieceStart = offset
+		}
+	}
+	if pieces == nil {
+		return content
+	}
+	pieces = append(pieces, content[pieceStart:])
+	return bytes.Join(pieces, []byte(">"))
 }
 
 // indexLine returns the offset of the first line after the first that starts
@@ -32,27 +204,6 @@ func indexLine(text []byte, prefix string) int {
 	}
 }
 
-var separatorDate = regexp.MustCompile(` (?:[A-Z][a-z]{2} +\d\d?|\d\d? [A-Z][a-z]{2}),? +(?:\d{4} +\d\d?:\d\d|\d\d?:\d\d.* \d{4})`)
-
-// isSeparator tells a separator from a body line that begins with an unquoted
-// "From ". Of three signs it takes two: a date, a blank line before, a header after.
-func isSeparator(before, text []byte) bool {
-	line, _, rest := transfer.CutLine(text)
-	if !header.IsEnvelope(line) {
-		return false
-	}
-	afterBlank := blankLineLength(before) > 0 || len(bytes.Trim(before, "\r\n")) == 0
-	if afterBlank && opensForwardedMessage(before) {
-		return false
-	}
-	nameEnd, _ := header.SplitField(rest)
-	// Netscape and Thunderbird can write "From -" or a bare "From ", with no date.
-	if sender := bytes.TrimSpace(line[len("From "):]); len(sender) <= 1 || afterBlank && !bytes.Contains(sender, []byte(" ")) {
-		return nameEnd > 0 && header.KnownFieldAhead(rest) >= 0
-	}
-	return (afterBlank || nameEnd > 0) && separatorDate.Match(line)
-}
-
 // blankLineLength returns the length of the blank line that text ends with, or 0.
 func blankLineLength(text []byte) int {
 	switch {
@@ -62,14 +213,4 @@ func blankLineLength(text []byte) int {
 		return 2
 	}
 	return 0
-}
-
-// opensForwardedMessage reports whether text ends with the heading of a message/rfc822 part.
-func opensForwardedMessage(text []byte) bool {
-	i := bytes.LastIndex(text, []byte("message/rfc822"))
-	if i < 0 {
-		return false
-	}
-	h, _ := header.Read(text, bytes.LastIndexByte(text[:i], '\n')+1, len(text), func([]byte) bool { return true })
-	return h.Body == len(text) && !h.NoBlank && h.Get("Content-Type") != ""
 }

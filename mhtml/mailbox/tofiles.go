@@ -1,7 +1,6 @@
 package mailbox
 
 import (
-	"fmt"
 	"io/fs"
 	"path/filepath"
 
@@ -48,7 +47,7 @@ func (s *filesSink) Put(o *Outcome) error {
 	name := f.stem
 	opts := s.options(f)
 	if o.mbox != nil {
-		name = filepath.Join(mboxFolder(f), fmt.Sprintf("%06d", o.Number))
+		name = filepath.Join(mboxFolder(f), numberedStem(o.Number))
 		opts.MakeFolder = func() error { return s.makeMboxFolder(f, opts.Perm) }
 	}
 	path := filepath.Join(s.path, name+s.extension)
@@ -60,8 +59,11 @@ func (s *filesSink) Put(o *Outcome) error {
 
 // mboxFolder returns the folder for the messages of an mbox, below the output folder.
 func mboxFolder(f *file) string {
-	if f.isWholeInput {
+	switch {
+	case f.isWholeInput:
 		return ""
+	case f.parent != nil && isBundleMbox(f.parent, filepath.Base(f.path)):
+		return f.parent.stem
 	}
 	return f.stem
 }

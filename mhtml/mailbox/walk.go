@@ -6,9 +6,9 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/relink/relink/mhtml/internal/atomicfile"
 	"github.com/relink/relink/mhtml/internal/maildir"
 	"github.com/relink/relink/mhtml/internal/uniquename"
 )
@@ -41,9 +41,10 @@ func (w *walker) visitNamed(path string, mirrors, stems uniquename.Set) bool {
 	if f.role == plainFolder {
 		if !f.isWholeInput { // Otherwise the output folder stands for it.
 			f.mirror = claimName(mirrors, name)
-			f.stem = stems.Claim(name, "")
+			f.stem = stems.Claim(mailboxName(name), "")
 		}
-		return w.visitFolder(f)
+		f.noteName(name)
+		return w.visitFolder(f, uniquename.Set{})
 	}
 	f.mirror = claimName(mirrors, name)
 	f.stem = claimStem(stems, name)
@@ -51,6 +52,16 @@ func (w *walker) visitNamed(path string, mirrors, stems uniquename.Set) bool {
 		return true
 	}
 	return w.yield(f, nil)
+}
+
+// noteName notes what a folder's own name says about its content.
+func (f *file) noteName(name string) {
+	if strings.HasSuffix(name, appleBundle) {
+		f.inBundle = true
+	}
+	if f.inBundle || strings.HasSuffix(name, thunderbirdSubfolders) {
+		f.inStore = true
+	}
 }
 
 // describe finds out what a named path is. If it cannot, opening the file will say why.
@@ -86,34 +97,33 @@ func baseName(path string) string {
 	return filepath.Base(path)
 }
 
-func (w *walker) visitFolder(folder *file) bool {
+// visitFolder takes the stems that are in use in the folder's place in the output.
+func (w *walker) visitFolder(folder *file, stems uniquename.Set) bool {
 	entries, err := os.ReadDir(folder.path)
 	if err != nil {
 		return w.yield(folder, err)
 	}
-	if folder.role == plainFolder && maildir.Is(entries) {
-		folder.role = maildirFolder
+	if folder.role == plainFolder && maildir.Is(folder.path, entries) {
+		folder.becomeMaildir()
 		if !w.yield(folder, nil) {
 			return false
 		}
 	}
-	stems := make(uniquename.Set, len(entries))
-	for _, entry := range entries {
-		if entry.IsDir() {
-			stems.Add(entry.Name())
-		}
+	if folder.role != messageFolder && slices.ContainsFunc(entries, marksStore) {
+		folder.inStore = true
 	}
+	names := newOutputNames(folder, entries, stems)
 	for _, entry := range entries {
-		if !w.visitEntry(folder, entry, stems) {
+		if !w.visitEntry(folder, entry, names) {
 			return false
 		}
 	}
 	return true
 }
 
-func (w *walker) visitEntry(folder *file, entry fs.DirEntry, stems uniquename.Set) bool {
+func (w *walker) visitEntry(folder *file, entry fs.DirEntry, names *outputNames) bool {
 	name := entry.Name()
-	if isClutter(name) || folder.role == maildirFolder && name == maildir.Tmp {
+	if folder.role != sideFolder && isClutter(name) || folder.role == maildirFolder && name == maildir.Tmp {
 		return true
 	}
 	f := &file{
@@ -123,31 +133,31 @@ func (w *walker) visitEntry(folder *file, entry fs.DirEntry, stems uniquename.Se
 		isLink: entry.Type()&fs.ModeSymlink != 0,
 	}
 	if entry.IsDir() {
-		return w.visitSubfolder(f, entry)
+		return w.visitSubfolder(f, entry, names)
 	}
 
+	f.stem = names.claimFile(name)
 	shardKey := filepath.ToSlash(f.mirror)
-	switch folder.role {
-	case messageFolder:
+	if f.inMaildir() {
 		shardKey = maildir.UniqueName(name)
-		name = shardKey + ".eml" // Its own dots begin no extension.
-	case maildirFolder:
-		f.role = sideFile
 	}
-	f.stem = filepath.Join(folder.stem, claimStem(stems, name))
 	if !w.opts.Shard.Has(shardKey) {
 		return true
 	}
-	return w.yield(f, checkRegular(f.path, entry))
+	if err := checkRegular(f.path, entry); err != nil {
+		return w.yield(f, err)
+	}
+	f.role = fileRole(f, names.entries)
+	return w.yield(f, nil)
 }
 
-func (w *walker) visitSubfolder(f *file, entry fs.DirEntry) bool {
+func (w *walker) visitSubfolder(f *file, entry fs.DirEntry, names *outputNames) bool {
 	name := entry.Name()
-	f.role = plainFolder
-	if f.parent.role == maildirFolder && (name == maildir.Cur || name == maildir.New) {
-		f.role = messageFolder
-	}
-	f.stem = filepath.Join(f.parent.stem, name)
+	f.role = folderRole(f.parent, names.entries, name)
+	f.inStore = f.parent.inStore
+	f.inBundle = f.parent.inBundle
+	f.noteName(name)
+
 	info, err := entry.Info()
 	if err != nil {
 		return w.yield(f, err)
@@ -156,7 +166,9 @@ func (w *walker) visitSubfolder(f *file, entry fs.DirEntry) bool {
 		return true
 	}
 	f.info = info
-	return w.visitFolder(f)
+	var stems uniquename.Set
+	f.stem, stems = names.subfolder(name)
+	return w.visitFolder(f, stems)
 }
 
 // checkRegular keeps out pipes, which would block, and links to folders, which can loop.
@@ -172,29 +184,4 @@ func checkRegular(path string, entry fs.DirEntry) error {
 		return errors.New("not a regular file, or a link to one")
 	}
 	return nil
-}
-
-// isClutter recognizes what systems and mail programs keep beside mail, and make again when it is missing.
-func isClutter(name string) bool {
-	switch name {
-	case ".DS_Store", "Thumbs.db", "desktop.ini", "table_of_contents", ".git":
-		return true
-	}
-	return atomicfile.IsTemp(name) || strings.HasSuffix(name, ".msf") || strings.HasSuffix(name, ".lock") ||
-		strings.HasPrefix(name, "._") || strings.HasPrefix(name, "dovecot.") && strings.Contains(name, ".index")
-}
-
-// claimName takes a file's name, with a number before its extension if it is in use.
-func claimName(taken uniquename.Set, name string) string {
-	extension := filepath.Ext(name)
-	return taken.Claim(strings.TrimSuffix(name, extension), extension)
-}
-
-// claimStem takes a file's name without its extension, unless that alone tells it from another.
-func claimStem(taken uniquename.Set, name string) string {
-	stem := strings.TrimSuffix(name, filepath.Ext(name))
-	if strings.Trim(stem, ".") == "" || taken.Has(stem) {
-		stem = name
-	}
-	return taken.Claim(stem, "")
 }

@@ -46,13 +46,11 @@ func WriteFolder(path string, files iter.Seq2[string, io.WriterTo], opts Options
 		}
 		names = append(names, local)
 	}
-	if exists {
-		return moveFiles(stage, path, names, opts.Perm)
+	// Where the rename fails, another writer may have made the folder meanwhile.
+	if !exists && os.Rename(stage, path) == nil {
+		return nil
 	}
-	if err := os.Rename(stage, path); err != nil {
-		return failure(path, err)
-	}
-	return nil
+	return moveFiles(stage, path, names, opts.Perm)
 }
 
 // writeStaged writes at staged the file that will be moved to path.

@@ -6,6 +6,7 @@ package maildir
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -25,15 +26,42 @@ const (
 
 var subfolders = []string{Cur, New, Tmp}
 
-// Is reports whether a folder with these entries is a Maildir.
-func Is(entries []fs.DirEntry) bool {
-	found := 0
+// Is reports whether the folder at path, which has these entries, is a Maildir.
+// Archives and git drop empty folders, so it need not have all three. But "new"
+// and "tmp" are common names, so without "cur" the names of the files decide.
+func Is(path string, entries []fs.DirEntry) bool {
+	var found []string
 	for _, entry := range entries {
 		if entry.IsDir() && slices.Contains(subfolders, entry.Name()) {
-			found++
+			found = append(found, entry.Name())
 		}
 	}
-	return found >= 2 // Archives and git drop an empty one.
+	if slices.Contains(found, Cur) {
+		return len(found) > 1 || holdsMessages(filepath.Join(path, Cur))
+	}
+	return slices.Contains(found, New) && holdsMessages(filepath.Join(path, New))
+}
+
+// holdsMessages reports whether a folder has files that are named as in a Maildir.
+func holdsMessages(path string) bool {
+	folder, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer folder.Close() //nolint:errcheck // It was only read.
+
+	names, _ := folder.Readdirnames(16) // What was read is enough to judge by.
+	return slices.ContainsFunc(names, isMessageName)
+}
+
+// isMessageName looks for flags, a size, or the time of delivery with which a unique name begins.
+func isMessageName(name string) bool {
+	if HasSize(name) || strings.HasPrefix(name[len(BaseName(name)):], ":2,") {
+		return true
+	}
+	seconds, rest, _ := strings.Cut(name, ".")
+	_, err := strconv.ParseUint(seconds, 10, 64)
+	return err == nil && len(seconds) >= 9 && strings.Contains(rest, ".")
 }
 
 // Make creates an empty Maildir, or completes one.
@@ -52,7 +80,7 @@ func Messages(path string) ([]string, error) {
 	for _, name := range []string{Cur, New} {
 		folder := filepath.Join(path, name)
 		entries, err := os.ReadDir(folder)
-		if err != nil {
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 		for _, entry := range entries {
@@ -80,6 +108,12 @@ func UniqueName(name string) string {
 		return name[:end]
 	}
 	return name
+}
+
+// BaseName returns a file's name without its flags.
+func BaseName(name string) string {
+	base, _, _ := strings.Cut(name, ":")
+	return base
 }
 
 // HasSize reports whether a file's name states the size of its content.
