@@ -1,6 +1,7 @@
-// Package unwrap restores hyperlinks that mail gateways have wrapped: Microsoft
-// Safe Links, Proofpoint URL Defense, Barracuda, Cisco and Google redirects.
-// It only decodes: nothing is fetched.
+// Package unwrap restores links that mail gateways have wrapped: Microsoft Safe
+// Links, Proofpoint, Barracuda, Cisco, Trend Micro, Sophos, Check Point, Symantec
+// and Google redirects. It only decodes: nothing is fetched. [Vendor] names the
+// wrappers that remain, such as Mimecast's, whose target only the gateway knows.
 //
 // # Limits
 //
@@ -8,11 +9,9 @@
 package unwrap
 
 import (
-	"net/url"
-	"regexp"
 	"strings"
 
-	"github.com/relink/relink/rewrite"
+	"github.com/relink/relink/internal/uri"
 )
 
 const maxLayers = 32
@@ -27,90 +26,58 @@ func URL(wrapped string) (target string, ok bool) {
 		if !isSafeTarget(inner) {
 			break
 		}
-		target, ok = inner, true
+		target = inner
+		ok = true
 	}
 	return target, ok
 }
 
-func isSafeTarget(target string) bool {
-	scheme := rewrite.Scheme(target)
-	return scheme == "mailto" || (scheme == "http" || scheme == "https") && strings.HasPrefix(target[len(scheme):], "://")
+// Vendor returns the name of the gateway whose wrapper a URL is, or "".
+// Given the result of [URL], it names a wrapper that could not be removed.
+func Vendor(url string) string {
+	g, _ := gatewayOf(url)
+	if g == nil {
+		return ""
+	}
+	return g.vendor
 }
 
-var googleHost = regexp.MustCompile(`^(www\.)?google\.(com|[a-z]{2}|com?\.[a-z]{2})$`)
+func isSafeTarget(target string) bool {
+	scheme := uri.Scheme(target)
+	return scheme == "mailto" || isWeb(scheme) && strings.HasPrefix(target[len(scheme):], "://")
+}
+
+func isWeb(scheme string) bool { return scheme == "http" || scheme == "https" }
 
 // unwrapOnce returns what a wrapper holds, or "".
 func unwrapOnce(wrapped string) string {
-	host, rest := splitHost(wrapped)
-	if isProofpoint(host) && strings.HasPrefix(rest, "/v3/__") {
-		return proofpointV3(rest[len("/v3/__"):])
+	g, u := gatewayOf(wrapped)
+	if g == nil || g.target == nil {
+		return ""
 	}
-	rest, fragment, hasFragment := strings.Cut(rest, "#")
-	path, query, _ := strings.Cut(rest, "?")
-	var target string
-	switch {
-	case isSafeLinks(host):
-		target = decode(parameter(query, "url"))
-	case isProofpoint(host) && path == "/v1/url":
-		target = decode(parameter(query, "u"))
-	case isProofpoint(host) && path == "/v2/url":
-		target = decode(proofpointV2Letters.Replace(parameter(query, "u")))
-	case host == "linkprotect.cudasvc.com" && path == "/url":
-		target = decode(parameter(query, "a"))
-	case host == "secure-web.cisco.com":
-		_, encoded, _ := strings.Cut(strings.TrimPrefix(rest, "/"), "/")
-		target = decode(encoded)
-	case path == "/url" && googleHost.MatchString(host):
-		if target = decode(parameter(query, "url")); target == "" {
-			target = decode(parameter(query, "q"))
-		}
-	}
-	if hasFragment && target != "" && !strings.Contains(target, "#") {
-		target += "#" + fragment // as a browser carries it over a redirect
+	target := g.target(u)
+	if target != "" && !strings.Contains(target, "#") {
+		target += u.Fragment // as a browser carries it over a redirect
 	}
 	return target
 }
 
-// splitHost returns the host of a web URL in lower case. One with a user name
-// or an unusual port comes back with it, and so matches no gateway.
-func splitHost(wrapped string) (host, rest string) {
-	scheme := rewrite.Scheme(wrapped)
-	rest, ok := strings.CutPrefix(wrapped[len(scheme):], "://")
-	if !ok || scheme != "http" && scheme != "https" {
-		return "", ""
+// gatewayOf returns the gateway that a URL leads to, or nil.
+func gatewayOf(url string) (*gateway, uri.URI) {
+	if !isWeb(uri.Scheme(url)) {
+		return nil, uri.URI{}
 	}
-	end := strings.IndexAny(rest, `/\?#`)
-	if end < 0 || strings.Contains(rest[:end], "@") {
-		return "", ""
+	u := uri.Split(url)
+	// With a user name or a backslash, the host may not be the one that a browser goes to.
+	if strings.ContainsAny(u.Authority, `@\`) {
+		return nil, u
 	}
-	return strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(rest[:end]), ":443"), ":80"), rest[end:]
-}
-
-func isSafeLinks(host string) bool {
-	for _, domain := range []string{
-		"safelinks.protection.outlook.com", "safelinks.protection.office365.us", "safelinks.protection.partner.outlook.cn",
-	} {
-		if rest, ok := strings.CutSuffix(host, domain); ok && (rest == "" || strings.HasSuffix(rest, ".")) {
-			return true
+	host := strings.ToLower(u.HostPort()) // With an unusual port, it matches no gateway.
+	for i := range gateways {
+		g := &gateways[i]
+		if g.isHost(host) && g.isPath(u.Path) {
+			return g, u
 		}
 	}
-	return false
-}
-
-func parameter(query, name string) string {
-	for pair := range strings.SplitSeq(query, "&") {
-		if key, value, _ := strings.Cut(pair, "="); key == name {
-			return value
-		}
-	}
-	return ""
-}
-
-// decode undoes one round of percent-encoding. A "+" stays, as a URL holds no space.
-func decode(s string) string {
-	decoded, err := url.PathUnescape(s)
-	if err != nil {
-		return ""
-	}
-	return decoded
+	return nil, u
 }

@@ -1,6 +1,7 @@
 package unwrap_test
 
 import (
+	"encoding/base64"
 	"fmt"
 	"net/url"
 	"strings"
@@ -15,6 +16,35 @@ import (
 func ExampleURL() {
 	fmt.Println(unwrap.URL("https://eur01.safelinks.protection.outlook.com/?url=https%3A%2F%2Fexample.org%2F%3Fa%3D1&data=05"))
 	// Output: https://example.org/?a=1 true
+}
+
+func ExampleVendor() {
+	remaining, _ := unwrap.URL("https://www.google.com/url?q=https://url.uk.m.mimecastprotect.com/s/AbC")
+	fmt.Println(unwrap.Vendor(remaining))
+	// Output: Mimecast
+}
+
+func TestUnwrapsMoreGateways(t *testing.T) {
+	const encoded, target = "https%3a%2f%2fa.example%2fb%2520c%3fd%3d1%26copy%3d2", "https://a.example/b%20c?d=1&copy=2"
+	for _, c := range []struct{ vendor, wrapped string }{
+		{"Safe Links", "https://statics.teams.cdn.office.net/evergreen-assets/safelinks/1/atp-safelinks.html?url=" + encoded + "&locale=en"},
+		{"Safe Links", "https://teams.public.onecdn.static.microsoft/evergreen-assets/safelinks/2/atp-safelinks.html?url=" + encoded},
+		{"Safe Links", "https://outlook.office.com/mail/safelink.html?url=" + encoded + "&corid=1"},
+		{"Trend Micro", "https://smex-ctp.trendmicro.com:443/wis/clicktime/v1/query?url=" + encoded + "&umid=1"},
+		{"Sophos", "https://eu-west-1.protection.sophos.com?d=a.example&u=" + base64.StdEncoding.EncodeToString([]byte(target)) + "&i=x"},
+		{"Sophos", "https://us-east-2.protection.sophos.com/?u=" + url.QueryEscape(base64.URLEncoding.EncodeToString([]byte(target)))},
+		{"Check Point", "https://checkpoint.url-protection.com/v1/r01/url?o=" + encoded + "&g=x"},
+		{"Check Point", "https://protect.checkpoint.com/v2/r01/___https:/a.example/b*20c?d=1&copy=2___.YzJ1"},
+		{"Check Point", "https://url.avanan.click/v2/___https%3A//a.example/b%20c?d=1&copy=2___.YXAz"},
+		{"Symantec", "https://clicktime.symantec.com/3Ab?u=" + encoded},
+		{"Proofpoint", "https://urldefense.proofpoint.com/v1/url?u=" + encoded},
+		{"Proofpoint", "https://urldefense.proofpoint.com/v2/url?u=https-3A__a.example_b-2520c-3Fd-3D1-26amp-3Bcopy-3D2&d=D"},
+	} {
+		got, _ := unwrap.URL(c.wrapped)
+		if got != target || unwrap.Vendor(c.wrapped) != c.vendor || unwrap.Vendor(got) != "" {
+			t.Errorf("%s of %q became %s", c.wrapped, unwrap.Vendor(c.wrapped), got)
+		}
+	}
 }
 
 func TestUnwraps(t *testing.T) {
@@ -46,6 +76,9 @@ func TestStaysWrapped(t *testing.T) {
 		`https://evil.example\.safelinks.protection.outlook.com/?` + target,
 		"https://google.com.evil.example/url?" + target,
 		"https://www.google.com/search?" + target,
+		"https://www.trendmicro.com/?" + target,
+		"https://protect-eu.mimecast.com/s/AbC?domain=a.example",
+		"https://protect.checkpoint.com/v2/___https://a.example/cut",
 		"https://x.safelinks.protection.outlook.com/?url=javascript%3Aalert(1)",
 		"https://x.safelinks.protection.outlook.com/?url=file%3A%2F%2F%2Fetc",
 		"https://x.safelinks.protection.outlook.com/?url=https%253A%252F%252Fa.example",
