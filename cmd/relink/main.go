@@ -74,7 +74,17 @@ Exit status: 0 when done, 1 when some input failed, 2 for a usage error.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newRewriteCommand(), newLinksCommand(), newConvertCommand(), newPackCommand(), newRenderCommand(), newViewCommand(), newIMAPCommand(), newManCommand())
+	root.AddCommand(
+		newRewriteCommand(),
+		newLinksCommand(),
+		newConvertCommand(),
+		newPackCommand(),
+		newRenderCommand(),
+		newExtractCommand(),
+		newViewCommand(),
+		newIMAPCommand(),
+		newManCommand(),
+	)
 	return root
 }
 

@@ -1,10 +1,10 @@
 package content
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/relink/relink/mhtml"
-	"github.com/relink/relink/mhtml/internal/mediatype"
 )
 
 // Kind says how a body is shown.
@@ -95,11 +95,10 @@ func (l *layout) addForwarded(p *mhtml.Part) {
 }
 
 func (l *layout) addAlternatives(p *mhtml.Part) {
-	main := p.Main()
 	firstBody := len(l.Bodies)
 	var plain *mhtml.Part
 	for _, child := range p.Children {
-		if child == main {
+		if child.Contains(p.Root()) {
 			l.add(child, true)
 			continue
 		}
@@ -137,7 +136,7 @@ func (l *layout) addFilesOfAlternative(p *mhtml.Part) {
 }
 
 func (l *layout) addAggregate(p *mhtml.Part) {
-	main := p.Main()
+	main := p.Children[slices.IndexFunc(p.Children, func(child *mhtml.Part) bool { return child.Contains(p.Root()) })]
 	l.add(main, true)
 	for _, child := range p.Children {
 		switch {
@@ -172,8 +171,7 @@ func (l *layout) addLeaf(p *mhtml.Part, isMain bool) {
 		l.addFile(p, referable)
 		return
 	}
-	mediaType := mediaTypeOf(p)
-	if mediatype.IsRaster(mediaType) {
+	if mediaType := mediaTypeOf(p); isWebImage(mediaType) || mediaType == "image/tiff" {
 		l.addBody(p, Image)
 		l.addFile(p, displayed)
 		return

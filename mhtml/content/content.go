@@ -7,9 +7,12 @@
 package content
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/unpack"
 )
 
 // Content is the bodies and files of one message, those of the messages that it
@@ -21,15 +24,29 @@ type Content struct {
 	message *mhtml.Message
 	files   []candidate
 	webPage bool
+	openErr error
 }
 
-// Of divides a message into bodies and files.
+// Of divides a message into bodies and files. It first opens the containers in
+// the message, such as winmail.dat, as [unpack.Open] does.
 func Of(m *mhtml.Message) *Content {
-	c := &Content{message: m, webPage: isWebPage(m.Top())}
+	opened, err := unpack.Open(m)
+	if err != nil {
+		opened = m
+	}
+	c := &Content{message: opened, webPage: isWebPage(opened.Top()), openErr: err}
 	l := layout{Content: c}
-	l.addMessage(m.Top())
+	l.addMessage(opened.Top())
 	return c
 }
+
+// Message returns the message that the bodies and files are parts of, which is the
+// given one with its containers opened. Look up section numbers in this one.
+func (c *Content) Message() *mhtml.Message { return c.message }
+
+// Err reports a container that is past a limit, or a body that could not be fetched.
+// The container is then among the files as it is.
+func (c *Content) Err() error { return cmp.Or(c.openErr, c.message.Err()) }
 
 // IsWebPage reports whether the message is a saved web page or document, as opposed to mail.
 func (c *Content) IsWebPage() bool { return c.webPage }
@@ -54,16 +71,7 @@ func isWebPage(top *mhtml.Part) bool {
 		return !strings.Contains(top.Header("From"), "@") || top.Header("Message-ID") == ""
 	}
 	// Browsers put "Saved by ...", in the user's language, where mail has an address.
-	return isArchive && !strings.Contains(top.Header("From"), "@") && top.Header("Message-ID") == "" && hasLocatedChild(top)
+	return isArchive && !strings.Contains(top.Header("From"), "@") && top.Header("Message-ID") == "" && slices.ContainsFunc(top.Children, hasLocation)
 }
 
 func hasLocation(p *mhtml.Part) bool { return p.Header("Content-Location") != "" }
-
-func hasLocatedChild(p *mhtml.Part) bool {
-	for _, child := range p.Children {
-		if hasLocation(child) {
-			return true
-		}
-	}
-	return false
-}

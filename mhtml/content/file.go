@@ -1,9 +1,9 @@
 package content
 
 import (
+	"cmp"
 	"path"
 	"strings"
-	"unicode"
 
 	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/mhtml"
@@ -59,11 +59,13 @@ func (c *Content) isInline(f candidate, mediaType string, displays func(*mhtml.P
 	switch {
 	case f.part.IsAttachment():
 		return false
-	case f.role == displayed || c.isResource(f.part):
+	case c.isResource(f.part):
 		return true
-	case strings.HasPrefix(mediaType, "image/") && !mediatype.IsRaster(mediaType) && mediaType != "image/svg+xml":
+	case strings.HasPrefix(mediaType, "image/") && !isWebImage(mediaType):
 		// A page can show only a converted copy of such a picture, so the original is offered too.
 		return false
+	case f.role == displayed:
+		return true
 	}
 	return displays != nil && displays(f.part)
 }
@@ -73,9 +75,20 @@ func (c *Content) isResource(p *mhtml.Part) bool {
 	return c.webPage && p.InAggregate() && (hasLocation(p) || p.Filename() == "")
 }
 
-// mediaTypeOf returns the type that a browser would take a part for.
+// mediaTypeOf returns the type that a browser would take a part for. Where
+// looking at the body would take a fetch, it goes by the label and the name.
 func mediaTypeOf(p *mhtml.Part) string {
-	return p.DetectType()
+	if p.InMemory() {
+		return p.DetectType()
+	}
+	if p.MediaType == "application/octet-stream" {
+		return cmp.Or(mediatype.ByExtension(path.Ext(p.Filename())), p.MediaType)
+	}
+	return p.MediaType
+}
+
+func isWebImage(mediaType string) bool {
+	return mediatype.IsRaster(mediaType) || mediaType == "image/svg+xml"
 }
 
 // Filename returns a name to show for a part: the sender's, the last segment of
@@ -113,56 +126,10 @@ func locationPath(p *mhtml.Part) string {
 func lastSegment(name string) string {
 	name = name[strings.LastIndexAny(name, `/\`)+1:]
 	name = strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+		if isControl(r) {
 			return -1
 		}
 		return r
 	}, name)
 	return strings.Trim(name, ". ")
-}
-
-// The longest stem and extension of a name on disk, in bytes. They leave room
-// for a number within the 255 bytes that file systems allow.
-const (
-	maxStem      = 200
-	maxExtension = 16
-)
-
-// DiskName turns a [Filename] into a stem and an extension that Linux, macOS and
-// Windows all accept as the name of an ordinary file.
-func DiskName(filename string) (stem, extension string) {
-	name := strings.Map(func(r rune) rune {
-		if strings.ContainsRune(`<>:"|?*`, r) {
-			return '_'
-		}
-		return r
-	}, lastSegment(filename))
-	extension = path.Ext(name)
-	if len(extension) > maxExtension {
-		extension = ""
-	}
-	stem = strings.TrimSuffix(name, extension)
-	if len(stem) > maxStem {
-		stem = strings.TrimRight(strings.ToValidUTF8(stem[:maxStem], ""), ". ")
-	}
-	// A shell command would take a leading hyphen for an option.
-	if stem == "" || stem[0] == '-' || isWindowsDevice(stem) {
-		stem = "_" + stem
-	}
-	return stem, extension
-}
-
-// isWindowsDevice reports whether Windows reserves a name, which it does whatever extension follows.
-func isWindowsDevice(name string) bool {
-	name, _, _ = strings.Cut(strings.ToLower(name), ".")
-	name = strings.TrimRight(name, " ")
-	switch name {
-	case "con", "prn", "aux", "nul", "conin$", "conout$":
-		return true
-	}
-	if !strings.HasPrefix(name, "com") && !strings.HasPrefix(name, "lpt") {
-		return false
-	}
-	number := []rune(name[len("com"):])
-	return len(number) == 1 && unicode.IsNumber(number[0])
 }

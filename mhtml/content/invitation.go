@@ -49,7 +49,12 @@ func (l *layout) addInvitation(firstBody int) {
 	}
 }
 
-// isCopy reports whether two calendars are the same but for white space, which transfer encodings change.
+// isCopy reports whether two calendars are the same but for white space, which
+// transfer encodings change. Where they would have to be fetched, their sizes must do.
 func isCopy(a, b *mhtml.Part) bool {
+	if !a.InMemory() || !b.InMemory() {
+		const tolerance = 16 // The sizes are estimates, and the line ends may differ.
+		return max(a.Size()-b.Size(), b.Size()-a.Size()) <= a.Size()/tolerance
+	}
 	return slices.Equal(strings.Fields(string(a.Body())), strings.Fields(string(b.Body())))
 }

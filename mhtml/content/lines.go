@@ -1,10 +1,10 @@
 package content
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/relink/relink/mhtml"
-	"github.com/relink/relink/rewrite"
 )
 
 // Line is a line of plain text, or a whole paragraph of format=flowed text.
@@ -17,8 +17,13 @@ type Line struct {
 
 // Lines reads a part as plain text. It joins the lines that format=flowed has broken.
 func Lines(p *mhtml.Part) ([]Line, error) {
-	decoded, _ := rewrite.Decode(p.Body(), rewrite.SyntaxHTML, p.RewriteOptions(nil))
-	text := strings.ToValidUTF8(string(decoded), "\ufffd")
+	text, err := p.Text()
+	if err != nil {
+		return nil, err
+	}
+	if p.MediaType == "text/enriched" {
+		return fixedLines(withoutEnrichment(text)), nil
+	}
 	if strings.EqualFold(p.Param("format"), "flowed") {
 		return flowedLines(text, strings.EqualFold(p.Param("delsp"), "yes")), nil
 	}
@@ -79,4 +84,37 @@ func flowedLines(text string, deleteSpace bool) []Line {
 	}
 	endParagraph()
 	return lines
+}
+
+// withoutEnrichment is the minimal reading of text/enriched (RFC 1896).
+func withoutEnrichment(text string) string {
+	var out strings.Builder
+	open := map[string]int{} // commands
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	for text != "" {
+		piece := text[:1]
+		rest := text[1:]
+		switch {
+		case strings.HasPrefix(text, "<<"):
+			rest = text[2:]
+		case piece == "<":
+			var command string
+			command, rest, _ = strings.Cut(rest, ">")
+			if name, closes := strings.CutPrefix(strings.ToLower(command), "/"); closes {
+				open[name]--
+			} else {
+				open[name]++
+			}
+			piece = ""
+		case piece == "\n" && open["nofill"] <= 0:
+			// One line break is a space, and each further one is a line break.
+			rest = strings.TrimLeft(text, "\n")
+			piece = cmp.Or(text[1:len(text)-len(rest)], " ")
+		}
+		if open["param"] <= 0 {
+			out.WriteString(piece)
+		}
+		text = rest
+	}
+	return out.String()
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/internal/scanopts"
 )
 
 // Sheet is a sheet of a workbook that Excel saved as a web page.
@@ -32,13 +33,12 @@ var (
 // script. Text is that page in UTF-8. For any other page, and for a workbook
 // none of whose sheets is in the archive, Sheets returns nil.
 func Sheets(page *mhtml.Part, text []byte) []Sheet {
-	const headLength = 4096
-	if !bytes.Contains(text[:min(len(text), headLength)], []byte("office:excel")) {
+	if !isSpreadsheet(text) || !bytes.Contains(text, []byte("WorksheetSource")) {
 		return nil
 	}
 	var sheets []Sheet
 	anySaved := false
-	opts := page.RewriteOptions(nil)
+	opts := scanopts.Of(page)
 	for _, found := range worksheetPattern().FindAllSubmatch(text, -1) {
 		href := html.UnescapeString(string(found[2]))
 		link := page.Link(opts.NewRef([]byte(href), opts.Base))
@@ -50,6 +50,14 @@ func Sheets(page *mhtml.Part, text []byte) []Sheet {
 	}
 	sheets[activeSheet(text, len(sheets))].Active = true
 	return sheets
+}
+
+// isSpreadsheet reports whether Excel saved a page.
+func isSpreadsheet(text []byte) bool {
+	const headLength = 4096
+	head := text[:min(len(text), headLength)]
+	// Outlook declares Excel's namespace too, and then also Word's.
+	return bytes.Contains(head, []byte("office:excel")) && !bytes.Contains(head, []byte("office:word"))
 }
 
 func activeSheet(text []byte, count int) int {

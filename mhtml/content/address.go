@@ -1,0 +1,243 @@
+package content
+
+import (
+	"strings"
+
+	"github.com/relink/relink/mhtml/internal/mimetree/header"
+)
+
+// Address is one mailbox of an address field.
+type Address struct {
+	// Name is decoded. It is the sender's free text, and may itself look like an address.
+	Name string
+	// Address is as written. It is empty where a damaged field gives only a name.
+	Address string
+	// Group is the name of the group that holds the mailbox, or "".
+	Group string
+}
+
+// String returns the mailbox for people to read, with its name in quotes where
+// that could be taken for several names or for an address.
+func (a Address) String() string {
+	switch {
+	case a.Name == "":
+		return a.Address
+	case a.Address == "":
+		return quoteName(a.Name)
+	}
+	return quoteName(a.Name) + " <" + a.Address + ">"
+}
+
+func quoteName(name string) string {
+	if !strings.ContainsAny(name, `()<>[]:;@\,"`) && !strings.Contains(name, "=?") {
+		return name
+	}
+	name = strings.ReplaceAll(name, `\`, `\\`)
+	return `"` + strings.ReplaceAll(name, `"`, `\"`) + `"`
+}
+
+// Addresses are the mailboxes of an address field, in order.
+type Addresses []Address
+
+// String returns the list for people to read, with its groups.
+func (list Addresses) String() string {
+	var out strings.Builder
+	for i, a := range list {
+		if i > 0 {
+			out.WriteString(", ")
+		}
+		if a.Group != "" && (i == 0 || list[i-1].Group != a.Group) {
+			out.WriteString(quoteName(a.Group) + ": ")
+		}
+		out.WriteString(a.String())
+		if a.Group != "" && (i == len(list)-1 || list[i+1].Group != a.Group) {
+			out.WriteByte(';')
+		}
+	}
+	return out.String()
+}
+
+// ParseAddresses reads the value of an address field (RFC 5322 section 3.4) whose
+// encoded words are not yet decoded. It decodes names only once the addresses
+// are found, so nothing within a name can become an address.
+//
+// Unlike net/mail it does not give up on a damaged field. It accepts semicolons
+// or nothing between mailboxes, unquoted commas in names, and unclosed quotes,
+// comments and brackets.
+func ParseAddresses(value string) Addresses {
+	var p addressParser
+	for w := range fieldWords(value) {
+		switch w.kind {
+		case comma:
+			p.endMailbox()
+		case semicolon:
+			p.endMailbox()
+			p.endGroup()
+		case colon:
+			p.startGroup()
+		case comment:
+			p.addComment(w.text)
+		case bracketed:
+			p.addBracketed(w.text)
+		case atom, quoted, encoded:
+			p.phrase = append(p.phrase, w)
+		}
+	}
+	p.endMailbox()
+	p.endGroup()
+	return p.list
+}
+
+type addressParser struct {
+	list    Addresses
+	group   string
+	phrase  []word // since the last mailbox
+	comment string
+	// loose are words that ended at a comma with no address. They are the start of
+	// the next name, as in Doe, John <j@example.org>, or else stand for themselves.
+	loose [][]word
+	// closed says that a bracketed address was read and no separator has followed.
+	closed bool
+}
+
+func (p *addressParser) add(name, address string) {
+	p.list = append(p.list, Address{Name: name, Address: oneLine(address), Group: p.group})
+}
+
+func (p *addressParser) startGroup() {
+	if p.group != "" || len(p.phrase) == 0 {
+		return
+	}
+	p.addLoose()
+	// A pasted URL is no group.
+	if name := phraseText(p.phrase); !strings.EqualFold(name, "mailto") {
+		p.group = name
+	}
+	p.phrase = nil
+}
+
+func (p *addressParser) endGroup() {
+	p.addLoose()
+	p.group = ""
+}
+
+// addComment keeps a comment as the name of a mailbox that has no other.
+func (p *addressParser) addComment(text string) {
+	text = oneLine(header.DecodeWords(text))
+	switch {
+	case p.closed && len(p.phrase) == 0:
+		if last := &p.list[len(p.list)-1]; last.Name == "" {
+			last.Name = text
+		}
+	case p.comment == "":
+		p.comment = text
+	}
+}
+
+func (p *addressParser) addBracketed(address string) {
+	if len(p.phrase) == 0 {
+		p.addLoose()
+	}
+	var names []string
+	for _, phrase := range p.loose {
+		names = append(names, phraseText(phrase))
+	}
+	names = append(names, phraseText(p.phrase))
+	name := strings.Join(names, ", ")
+	if p.comment != "" && name != "" {
+		name += " (" + p.comment + ")"
+	} else if p.comment != "" {
+		name = p.comment
+	}
+	address = withoutRoute(address)
+	if name != "" || address != "" {
+		p.add(name, address)
+		p.closed = true
+	}
+	p.loose = nil
+	p.phrase = nil
+	p.comment = ""
+}
+
+// withoutRoute drops an obsolete route (RFC 5322 section 4.4) or a URL scheme before an address.
+func withoutRoute(address string) string {
+	address = strings.Trim(address, "<> \t")
+	route, rest, found := strings.Cut(address, ":")
+	if found && (strings.HasPrefix(route, "@") || strings.EqualFold(route, "mailto")) {
+		return rest
+	}
+	return address
+}
+
+// endMailbox deals with the words before a separator, which had no address in brackets.
+func (p *addressParser) endMailbox() {
+	var name []word
+	found := false
+	for _, run := range unspacedRuns(p.phrase) {
+		address, ok := bareAddress(run)
+		if !ok {
+			name = append(name, run...)
+			continue
+		}
+		p.addLoose()
+		p.add(phraseText(name), address)
+		name = nil
+		found = true
+	}
+	switch {
+	case found && p.list[len(p.list)-1].Name == "":
+		p.list[len(p.list)-1].Name = p.comment
+	case !found && !p.closed && len(name) > 0:
+		p.loose = append(p.loose, name)
+	}
+	p.phrase = nil
+	p.comment = ""
+	p.closed = false
+}
+
+// addLoose adds words without an address: a single one as a local user, others as a name.
+func (p *addressParser) addLoose() {
+	for _, phrase := range p.loose {
+		if len(phrase) == 1 && phrase[0].kind == atom {
+			p.add("", phrase[0].text)
+		} else if name := phraseText(phrase); name != "" {
+			p.add(name, "")
+		}
+	}
+	p.loose = nil
+}
+
+// unspacedRuns divides words at white space, except at that around an "@".
+func unspacedRuns(words []word) [][]word {
+	var runs [][]word
+	start := 0
+	for i := 1; i <= len(words); i++ {
+		if i == len(words) || words[i].spaced && !strings.HasPrefix(words[i].raw, "@") && !strings.HasSuffix(words[i-1].raw, "@") {
+			runs = append(runs, words[start:i])
+			start = i
+		}
+	}
+	return runs
+}
+
+// bareAddress joins words into an address, if there is an "@" outside their quotes and encoded words.
+func bareAddress(run []word) (string, bool) {
+	var address strings.Builder
+	found := false
+	for _, w := range run {
+		address.WriteString(w.raw)
+		found = found || w.kind == atom && strings.Contains(w.text, "@")
+	}
+	return strings.Trim(address.String(), "<>'"), found
+}
+
+func phraseText(words []word) string {
+	var phrase strings.Builder
+	for _, w := range words {
+		if w.spaced {
+			phrase.WriteByte(' ')
+		}
+		phrase.WriteString(w.text)
+	}
+	return oneLine(header.DecodeWords(phrase.String()))
+}

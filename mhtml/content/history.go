@@ -1,0 +1,99 @@
+package content
+
+import (
+	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/content/internal/history"
+	"github.com/relink/relink/mhtml/content/internal/outline"
+	"github.com/relink/relink/rewrite"
+)
+
+// LineRange is the lines from Start up to but not including End.
+type LineRange struct{ Start, End int }
+
+// TextHistory returns the quoted history among the [Lines] of a body, with its
+// attributions. The ranges are in order, and neither begin nor end with a blank line.
+func TextHistory(p *mhtml.Part, lines []Line) []LineRange {
+	outlined := outlineOf(lines)
+	var ranges []LineRange
+	for _, r := range findHistory(p, outlined) {
+		ranges = append(ranges, LineRange{outlined[r.Start].Source.Start, outlined[r.End-1].Source.End})
+	}
+	return ranges
+}
+
+// HTMLHistory returns the quoted history of an HTML body, with its attributions.
+//
+// The spans are in order and count in the Text of the part's [mhtml.Document].
+// Each is a run of whole sibling nodes that another element can be put around.
+func HTMLHistory(p *mhtml.Part) ([]rewrite.Span, error) {
+	page, err := newReader(p, nil).scan(p, nil)
+	if err != nil {
+		return nil, err
+	}
+	var regions []outline.Region
+	for _, r := range findHistory(p, page.lines) {
+		regions = append(regions, page.region(r))
+	}
+	if regions == nil {
+		return nil, nil
+	}
+	siblings := outline.NewSiblings(regions)
+	if _, err := p.Scan(&mhtml.ScanOptions{Visit: siblings.Visit}); err != nil {
+		return nil, err
+	}
+	return siblings.Finish(len(page.text)), nil
+}
+
+func (p *page) region(r history.Range) outline.Region {
+	region := outline.Region{
+		Content: rewrite.Span{Start: p.lines[r.Start].Source.Start, End: p.lines[r.End-1].Source.End},
+		Room:    rewrite.Span{Start: 0, End: len(p.text)},
+	}
+	if r.Start > 0 {
+		region.Room.Start = p.lines[r.Start-1].Source.End
+	}
+	if r.End < len(p.lines) {
+		region.Room.End = p.lines[r.End].Source.Start
+	}
+	return region
+}
+
+// findHistory finds none in a forwarded message, all of which its sender means to pass on, nor in a web page.
+func findHistory(body *mhtml.Part, lines []outline.Line) []history.Range {
+	top := body
+	for top.Parent != nil {
+		top = top.Parent
+		if top.IsMessage() {
+			return nil
+		}
+	}
+	if isWebPage(top) {
+		return nil
+	}
+	hasReferences := top.Header("In-Reply-To") != "" || top.Header("References") != ""
+	return history.Find(lines, history.PurposeOf(top.Header("Subject"), hasReferences))
+}
+
+// outlineOf drops the blank lines of plain text. The Source of each other line counts lines, not bytes.
+func outlineOf(lines []Line) []outline.Line {
+	outlined := make([]outline.Line, 0, len(lines))
+	var quotes outline.Quotes
+	gap := 0
+	for i, line := range lines {
+		in := quotes.At(line.Quote)
+		text := outline.Clean(line.Text)
+		if text == "" {
+			gap++
+			continue
+		}
+		if line.Text == signatureLine {
+			text = signatureLine
+		}
+		outlined = append(outlined, outline.Line{Text: text, In: in, Gap: gap, Source: rewrite.Span{Start: i, End: i + 1}})
+		gap = 0
+	}
+	return outlined
+}
+
+// signatureLine sets a signature apart (RFC 3676 section 4.3). Its space matters to the programs that look for it.
+const signatureLine = "-- "

@@ -1,0 +1,180 @@
+package history
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+// maxAttribution is the length in bytes past which a line is prose.
+const maxAttribution = 400
+
+func lazyPattern(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+var (
+	addressPattern = lazyPattern(`[^\s@]@[^\s@]|\S at \S+\.\S+ ?>`) // List archives write "ann at example.org".
+	timePattern    = lazyPattern(`\d\x{200e}*[:h時时]\x{200e}*\d\d|(?i:kl|klo)\.? \d+\.\d\d`)
+	datePattern    = lazyPattern(`(?:^|\D)(?:19|20|25)\d\d(?:\D|$)|\d[./-] ?\d\d?[./-] ?\d`)
+	// ownWordsPattern finds an English attribution that has run into the end of a sentence.
+	ownWordsPattern = lazyPattern(`^[^-].*\S ?On (?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|\d)`)
+)
+
+func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
+
+func hasAddress(text string) bool {
+	return strings.ContainsAny(text, "@>") && addressPattern().MatchString(text)
+}
+
+func hasTime(text string) bool { return hasDigit(text) && timePattern().MatchString(text) }
+
+func hasDate(text string) bool {
+	// Arabic and Persian clients write their own digits.
+	isOtherDigit := func(r rune) bool { return r >= utf8.RuneSelf && unicode.IsDigit(r) }
+	return hasDigit(text) && (datePattern().MatchString(text) || strings.ContainsFunc(text, isOtherDigit))
+}
+
+func endsWithColon(text string) bool {
+	return strings.HasSuffix(text, ":") || strings.HasSuffix(text, "：")
+}
+
+// endsLikeAttribution spares most lines the closer look.
+func endsLikeAttribution(text string) bool {
+	return len(text) <= maxAttribution && (endsWithColon(text) || strings.HasSuffix(text, "---") || strings.HasSuffix(text, ">>>"))
+}
+
+func endsSentence(text string) bool {
+	last, _ := utf8.DecodeLastRuneInString(text)
+	return strings.ContainsRune("!?:。！？", last) || last == '.' && !hasTime(text)
+}
+
+// hasVerb reports whether text says, in any known language, that somebody wrote.
+func hasVerb(text string) bool {
+	text = strings.ToLower(text)
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) }) {
+		if words().verbs[word] {
+			return true
+		}
+	}
+	return slices.ContainsFunc(words().verbPhrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+// speaksToReader holds for a sentence like "As you wrote:", which no client makes.
+func speaksToReader(text string) bool {
+	for word := range strings.FieldsSeq(strings.ToLower(text)) {
+		switch word {
+		case "as", "what", "we", "this", "they", "he", "she", "which", "wie", "comme":
+			return true
+		}
+	}
+	return strings.Contains(" "+text, " I wrote")
+}
+
+// isAttribution reports whether the text directly above a marked quote says whose it is.
+func isAttribution(text string, clientMark bool) bool {
+	const fewWords = 8
+	if len(text) > maxAttribution {
+		return false
+	}
+	dated := hasDate(text)
+	signs := count(dated, hasTime(text), hasAddress(text))
+	switch {
+	case hasVerb(text) && signs > 0:
+		return endsWithColon(text) || signs > 1 || !speaksToReader(text)
+	case hasVerb(text):
+		return endsLikeAttribution(text) && len(strings.Fields(text)) <= fewWords && !speaksToReader(text)
+	case endsWithColon(text):
+		return signs > 1 || clientMark && signs > 0 || hasAddress(text) && strings.HasSuffix(strings.TrimRight(text, ": "), ">")
+	}
+	// Gmail once wrote only the date and the sender.
+	return dated && hasAddress(text) && strings.HasSuffix(text, ">")
+}
+
+// isFullAttribution reports whether text is so surely an attribution that what follows needs no marks.
+func isFullAttribution(text string, clientMark bool, purpose Purpose) bool {
+	dated := hasDate(text)
+	timed := hasTime(text)
+	addressed := hasAddress(text)
+	switch {
+	case strings.HasPrefix(text, ">>>") || strings.HasSuffix(text, ">>>"):
+		return dated && timed // GroupWise
+	case purpose == Original && !clientMark:
+		return hasVerb(text) && dated && timed && addressed
+	case hasVerb(text):
+		framed := strings.HasPrefix(text, "--")
+		return count(dated, timed, addressed, framed, clientMark, hasOpening(text)) > 1 && !speaksToReader(text)
+	}
+	return endsWithColon(text) && dated && timed && (addressed || clientMark)
+}
+
+func count(conditions ...bool) int {
+	n := 0
+	for _, holds := range conditions {
+		if holds {
+			n++
+		}
+	}
+	return n
+}
+
+// hasOpening reports whether text begins as dated attributions do, as with "On" or "Am".
+func hasOpening(text string) bool {
+	first, _, _ := strings.Cut(strings.TrimLeft(text, "- "), " ")
+	return words().openings[strings.ToLower(first)] && hasDigit(text)
+}
+
+func hasOpeningAndDate(text string) bool { return hasOpening(text) && hasDate(text) }
+
+// isWrappedStart reports whether a line is the beginning of the attribution that joined holds.
+func isWrappedStart(line, joined string) bool {
+	const shortestWrapped = 40
+	if hasOpening(line) {
+		return hasDate(line) || hasTime(line)
+	}
+	rest := joined[len(line):]
+	return len(line) >= shortestWrapped && hasDate(line) && hasTime(line) && !hasDate(rest)
+}
+
+func beginsWithOwnWords(text string) bool {
+	return len(text) <= maxAttribution && strings.Contains(text, "On ") && ownWordsPattern().MatchString(text)
+}
+
+// framedPhrase returns the words of a line like "-----Original Message-----", in lower case, or "".
+func framedPhrase(text string) string {
+	const frame = "-_=—–#*"
+	inside := strings.TrimLeft(text, frame+" ")
+	if len(text)-len(inside) < len("--") || len(inside) == 0 {
+		return ""
+	}
+	end := strings.Index(inside, "--")
+	if end < 0 {
+		end = len(inside)
+	}
+	if end > maxAttribution {
+		return ""
+	}
+	return strings.ToLower(strings.TrimRight(inside[:end], frame+" :"))
+}
+
+// isSeparator reports whether a line says that an earlier message follows.
+func isSeparator(text string) bool {
+	phrase := framedPhrase(text)
+	if phrase == "" {
+		return false
+	}
+	// Help desks ask for the answer above a line.
+	return words().separators[phrase] || strings.Contains(phrase, "above this line")
+}
+
+// isForwardMark reports whether a line says that a forwarded message follows.
+func isForwardMark(text string) bool {
+	phrase := framedPhrase(text)
+	if phrase == "" && endsWithColon(text) && len(text) <= maxAttribution {
+		return words().forwardMarks[strings.ToLower(strings.TrimRight(text, ":： "))]
+	}
+	return words().forwardMarks[phrase] || strings.HasPrefix(phrase, "forwarded message from ") || strings.HasPrefix(phrase, "forwarded by ")
+}

@@ -1,0 +1,131 @@
+package history
+
+import (
+	"math/bits"
+	"strings"
+	"unicode"
+
+	"github.com/relink/relink/mhtml/content/internal/outline"
+)
+
+// field is a set of the header fields that clients write above a quoted message.
+type field uint8
+
+const (
+	from field = 1 << iota
+	date
+	to
+	subject
+	otherField
+)
+
+// headerBlock is what has been seen of a run of lines like "From: Ann".
+type headerBlock struct {
+	fields     field
+	labelled   int // lines with any label, known or not
+	hasAddress bool
+	hasTime    bool
+	hasDigits  bool
+}
+
+// maxHeaderLines leaves room for a long list of recipients.
+const maxHeaderLines = 30
+
+// headerBlockEnd returns the end of the header block that starts at line i, or i if none does.
+func (f *finder) headerBlockEnd(i int, setOff bool) int {
+	var block headerBlock
+	end := i
+	for ; end < min(len(f.lines), i+maxHeaderLines); end++ {
+		text := f.text(end)
+		label, value, ok := cutLabel(text)
+		if !ok && f.lines[end].Kind == outline.Row {
+			label, value, _ = strings.Cut(text, "\t") // Lotus Notes writes no colons.
+			label = strings.ToLower(label)
+		}
+		known := words().fields[label]
+		switch {
+		case known != 0 && (known == otherField || block.fields&known == 0):
+			block.fields |= known
+			block.labelled++
+		case end == i && ok && setOff, end > i && ok && f.lines[end].Gap == 0 && block.fields&subject == 0:
+			block.labelled++
+		case end > i && f.continuesField(end):
+			value = text
+		default:
+			return f.endIfHeaderBlock(&block, setOff, i, end)
+		}
+		block.hasAddress = block.hasAddress || hasAddress(value)
+		block.hasTime = block.hasTime || hasTime(value)
+		block.hasDigits = block.hasDigits || hasDigit(value)
+	}
+	return f.endIfHeaderBlock(&block, setOff, i, end)
+}
+
+// continuesField reports whether a line without a label is the rest of the field above it.
+func (f *finder) continuesField(i int) bool {
+	above := f.text(i - 1)
+	if label, value, ok := cutLabel(above); ok && value == "" && words().fields[label]&^subject != 0 {
+		return true
+	}
+	if f.lines[i].Gap > 0 || f.isQuoted(i) != f.isQuoted(i-1) {
+		return false
+	}
+	text := f.text(i)
+	return strings.Contains(text, "@") || strings.Contains(text, ";") || strings.HasSuffix(above, ";") || strings.HasSuffix(above, ",") ||
+		strings.HasSuffix(above, "Behalf Of") || strings.HasPrefix(text, "On Behalf") || strings.HasPrefix(text, "Behalf Of") || strings.HasPrefix(text, "Of ")
+}
+
+func (f *finder) endIfHeaderBlock(b *headerBlock, setOff bool, start, end int) int {
+	has := func(fields field) bool { return b.fields&fields == fields }
+	count := bits.OnesCount8(uint8(b.fields &^ otherField))
+	var isBlock bool
+	switch {
+	case end == start:
+	case f.lines[start].ClientMark && b.labelled >= 3:
+		isBlock = true
+	case f.purpose == Original:
+		// Web forms and tickets have such fields too, but seldom all of these.
+		isBlock = has(from|date|to|subject) && (b.hasAddress || setOff) || has(from|date|subject) && b.hasAddress && setOff
+	case has(from | subject):
+		isBlock = count >= 3 || b.hasAddress && setOff
+	case has(from):
+		isBlock = b.hasAddress && (count >= 3 || has(date) && b.hasDigits)
+	default:
+		// The labels are in a language that is not known here.
+		isBlock = setOff && b.labelled >= 4 && b.hasAddress && b.hasTime
+	}
+	if isBlock {
+		return end
+	}
+	return start
+}
+
+// cutLabel divides a line like "*From:* Ann" at its colon. The label is in lower case, without spaces.
+func cutLabel(text string) (label, value string, ok bool) {
+	const maxLabel = 40 // bytes
+	head := text[:min(len(text), maxLabel)]
+	end := strings.IndexByte(head, ':')
+	colon := ":"
+	if wide := strings.Index(head, "："); wide >= 0 && (end < 0 || wide < end) {
+		end = wide
+		colon = "："
+	}
+	if end <= 0 || strings.HasPrefix(text[end:], "://") {
+		return "", "", false
+	}
+	label = strings.Map(func(r rune) rune {
+		if isBlank(r) || r == '*' {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, text[:end])
+	if last := text[end-1]; '0' <= last && last <= '9' && len(label) > len("re^9") {
+		return "", "", false // It is a time of day.
+	}
+	return label, strings.TrimLeft(text[end+len(colon):], "* \t"), true
+}
+
+// isBlank holds for white space and for the marks of direction that clients put around dates and names.
+func isBlank(r rune) bool {
+	return unicode.IsSpace(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
+}

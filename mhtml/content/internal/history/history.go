@@ -1,0 +1,263 @@
+// Package history tells the lines that a reply quotes from those that its sender wrote.
+//
+// Clients quote in two ways. Some mark each quoted line, with ">" or a blockquote,
+// usually below an attribution such as "On Monday, Ann wrote:". The sender may
+// answer between and below such quotes. Others write a separator or a header
+// block, and the earlier message follows unmarked to the end.
+//
+// Where the signs are in doubt a line counts as the sender's own: history that is
+// shown costs a little room, but an answer that is hidden is lost.
+package history
+
+import (
+	"strings"
+
+	"github.com/relink/relink/mhtml/content/internal/outline"
+)
+
+// Purpose is what a message's header block says it is.
+type Purpose uint8
+
+// The purposes of a message.
+const (
+	Unknown  Purpose = iota // it has no subject
+	Original                // it has a subject and answers nothing
+	Reply
+	Forward
+)
+
+// PurposeOf judges by the subject, and by whether the message refers to another.
+func PurposeOf(subject string, hasReferences bool) Purpose {
+	rest := strings.TrimSpace(subject)
+	for strings.HasPrefix(rest, "[") && !strings.HasPrefix(rest, "[Fwd:") {
+		_, rest, _ = strings.Cut(rest, "]") // A list or a gateway has put its tag first.
+		rest = strings.TrimSpace(rest)
+	}
+	prefix, _, _ := cutLabel(strings.TrimPrefix(rest, "["))
+	prefix = strings.TrimRight(prefix, "[]()^0123456789")
+	switch {
+	case words().forwardPrefixes[prefix] || strings.HasSuffix(rest, "(fwd)") && !words().replyPrefixes[prefix]:
+		return Forward
+	case hasReferences || words().replyPrefixes[prefix]:
+		return Reply
+	case subject == "":
+		return Unknown
+	}
+	return Original
+}
+
+// Range is the lines from Start up to but not including End.
+type Range struct{ Start, End int }
+
+// Find returns the quoted history among the lines of one body, with its attributions.
+// The ranges are in order and do not touch.
+func Find(lines []outline.Line, purpose Purpose) []Range {
+	if purpose == Forward {
+		return nil // Outlook sets out a forwarded message just like a quoted one.
+	}
+	f := finder{lines: lines, purpose: purpose}
+	for i := 0; i < len(lines); {
+		if f.isQuoted(i) {
+			i = f.quote(i)
+		} else {
+			i = f.unquoted(i)
+		}
+	}
+	return f.found
+}
+
+type finder struct {
+	lines   []outline.Line
+	purpose Purpose
+	found   []Range
+
+	// attributed says that an earlier quote had an attribution, which holds for the later ones too.
+	attributed bool
+	// nextQuote is the first quoted line after the one last asked about, or the number of lines.
+	nextQuote int
+}
+
+func (f *finder) mark(start, end int) {
+	if start >= end {
+		return
+	}
+	if n := len(f.found); n > 0 && f.found[n-1].End >= start {
+		f.found[n-1].End = end
+		return
+	}
+	f.found = append(f.found, Range{start, end})
+}
+
+// ownStart returns the first line that no range has passed.
+func (f *finder) ownStart() int {
+	if len(f.found) == 0 {
+		return 0
+	}
+	return f.found[len(f.found)-1].End
+}
+
+// hasMarks holds for quote marks that stand in the text of HTML.
+func hasMarks(line *outline.Line) bool {
+	if line.Kind == outline.Code || !strings.HasPrefix(line.Text, ">") || strings.HasPrefix(line.Text, ">From ") {
+		return false
+	}
+	rest := strings.TrimLeft(line.Text, ">")
+	return rest == "" || rest[0] == ' '
+}
+
+func (f *finder) isQuoted(i int) bool {
+	return f.lines[i].OuterQuote() != nil || hasMarks(&f.lines[i])
+}
+
+// text returns a line's text without quote marks and without the marks of direction that clients put into dates.
+func (f *finder) text(i int) string {
+	return strings.TrimFunc(strings.TrimLeft(f.lines[i].Text, "> "), isBlank)
+}
+
+// quote deals with the quoted lines from start on, and returns the line after them.
+func (f *finder) quote(start int) int {
+	end := start
+	cited := false
+	for ; end < len(f.lines) && f.isQuoted(end); end++ {
+		quote := f.lines[end].OuterQuote()
+		cited = cited || quote == nil || quote.Cited
+	}
+	if isForwardMark(f.text(start)) {
+		return end
+	}
+	first, attributed := f.attributionAbove(start)
+	if attributed || f.opensWithAttribution(start) {
+		f.attributed = true
+	}
+	isLast := end == len(f.lines)
+	switch {
+	case f.attributed:
+	case cited && (f.purpose != Original || isLast):
+	case f.purpose == Reply && isLast:
+	default:
+		return end // A quotation, or a shell prompt.
+	}
+	f.mark(first, end)
+	return end
+}
+
+func (f *finder) opensWithAttribution(i int) bool {
+	return f.introductionEnd(i) > i || isAttribution(f.text(i), f.lines[i].ClientMark)
+}
+
+// unquoted deals with a line that has no quote marks, and returns the next line to look at.
+func (f *finder) unquoted(i int) int {
+	if isForwardMark(f.text(i)) {
+		return len(f.lines)
+	}
+	end := f.introductionEnd(i)
+	if end == i {
+		return i + 1
+	}
+	start := f.introductionStart(i)
+	f.nextQuote = max(f.nextQuote, end)
+	for f.nextQuote < len(f.lines) && !f.isQuoted(f.nextQuote) {
+		f.nextQuote++
+	}
+	if f.introducesMarkedQuote(end) {
+		f.attributed = true
+		f.mark(start, end)
+		return end
+	}
+	if start > 0 { // Otherwise the message is a form or a report, or forwards without a note.
+		f.mark(start, len(f.lines))
+	}
+	return len(f.lines)
+}
+
+// introducesMarkedQuote reports whether the introduction that ends at a line belongs to the
+// next marked quote. A greeting may stand between them, but no other introduction.
+func (f *finder) introducesMarkedQuote(end int) bool {
+	const greetingLines = 3
+	switch {
+	case f.nextQuote == len(f.lines):
+		return false
+	case f.nextQuote == end:
+		return true
+	case f.nextQuote > end+greetingLines || !isAttribution(f.text(end-1), false):
+		return false
+	}
+	_, hasOwn := f.attributionAbove(f.nextQuote)
+	return !hasOwn && !f.opensWithAttribution(f.nextQuote)
+}
+
+// introductionEnd returns the end of what surely introduces an earlier message at
+// line i: a separator, a header block or both, or a full attribution. It returns i if there is none.
+func (f *finder) introductionEnd(i int) int {
+	text := f.text(i)
+	if isSeparator(text) {
+		return max(i+1, f.headerBlockEnd(i+1, true))
+	}
+	if end := f.headerBlockEnd(i, f.isSetOff(i)); end > i {
+		return end
+	}
+	if !endsLikeAttribution(text) {
+		return i
+	}
+	_, joined := f.unwrapped(i)
+	if isFullAttribution(joined, f.lines[i].ClientMark, f.purpose) {
+		return i + 1
+	}
+	return i
+}
+
+// introductionStart takes in the lines that an introduction was wrapped from, and the rule above it.
+func (f *finder) introductionStart(i int) int {
+	start, text := f.unwrapped(i)
+	if beginsWithOwnWords(text) {
+		return i + 1
+	}
+	if start > f.ownStart() && f.isRule(start-1) {
+		start--
+	}
+	return start
+}
+
+// attributionAbove returns the first line of the attribution above a quote, or the quote's own.
+func (f *finder) attributionAbove(quote int) (first int, ok bool) {
+	last := quote - 1
+	if last < f.ownStart() || f.isQuoted(last) {
+		return quote, false
+	}
+	_, text := f.unwrapped(last)
+	if !isAttribution(text, f.lines[last].ClientMark) {
+		return quote, false
+	}
+	return f.introductionStart(last), true
+}
+
+// unwrapped joins a line to the one or two above it, if they are an attribution that was too long for one.
+func (f *finder) unwrapped(last int) (first int, text string) {
+	text = f.text(last)
+	joined := text
+	for i := last - 1; i >= max(last-2, f.ownStart()) && f.lines[i+1].Gap == 0 && !f.isQuoted(i); i-- {
+		above := f.text(i)
+		if hasOpeningAndDate(joined) || len(above)+len(joined) > maxAttribution || endsSentence(above) {
+			break
+		}
+		joined = above + " " + joined
+		if isWrappedStart(above, joined) {
+			return i, joined
+		}
+	}
+	return last, text
+}
+
+func (f *finder) isRule(i int) bool {
+	const shortest = 8
+	text := f.text(i)
+	return f.lines[i].Kind == outline.Rule || len(text) >= shortest && strings.Trim(text, "-_=") == ""
+}
+
+// isSetOff reports whether a client has drawn a line above line i, or marked it.
+func (f *finder) isSetOff(i int) bool {
+	if f.lines[i].ClientMark || f.lines[i].BelowBorder {
+		return true
+	}
+	return i > 0 && f.isRule(i-1)
+}

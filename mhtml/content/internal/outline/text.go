@@ -1,0 +1,143 @@
+package outline
+
+import (
+	"strings"
+	"unicode"
+
+	textwidth "golang.org/x/text/width"
+
+	"github.com/relink/relink/internal/uri"
+)
+
+// Text writes lines as plain text. Each ends in a line feed.
+func Text(lines []Line) []byte {
+	size := 0
+	for i := range lines {
+		size += len(lines[i].Text) + len("\n\n")
+	}
+	w := textWriter{out: make([]byte, 0, size)}
+	for len(lines) > 0 {
+		if len(w.out) > 0 {
+			w.out = w.appendBlankLines(w.out, lines[0].In, lines[0].Gap)
+		}
+		if lines[0].Kind == Row {
+			rows := sameBlock(lines)
+			w.table(rows)
+			lines = lines[len(rows):]
+			continue
+		}
+		w.out = w.appendMarks(w.out, lines[0].In)
+		w.out = w.appendLine(w.out, &lines[0])
+		w.out = append(w.out, '\n')
+		lines = lines[1:]
+	}
+	return w.out
+}
+
+type textWriter struct {
+	margin
+	out      []byte
+	lastLink *Link // whose URL has been written
+}
+
+func (w *textWriter) appendLine(out []byte, line *Line) []byte {
+	if line.Kind == Rule {
+		return append(out, "----"...)
+	}
+	if len(line.Runs) == 0 {
+		return append(out, line.Text...)
+	}
+	for runs := range line.segments {
+		start := len(out)
+		link := runs[0].Link
+		for _, run := range runs {
+			out = append(out, line.Text[run.Start:run.End]...)
+			if run.Picture != nil {
+				out = appendPictureText(out, run.Picture, link != nil)
+			}
+		}
+		if link != nil && link != w.lastLink && !statesURL(string(out[start:]), link.URL) {
+			out = appendURLText(out, link.URL)
+			w.lastLink = link
+		}
+	}
+	return out
+}
+
+func appendPictureText(out []byte, picture *Picture, inLink bool) []byte {
+	alt := picture.Alt
+	if alt == "" {
+		alt = "picture"
+	}
+	out = append(out, "["+alt+"]"...)
+	if picture.URL != "" && uri.Scheme(picture.URL) != "data" && (!picture.AsLink || !inLink) {
+		out = appendURLText(out, picture.URL)
+	}
+	return out
+}
+
+// appendURLText delimits a URL as RFC 3986 appendix C advises.
+func appendURLText(out []byte, url string) []byte {
+	out = append(out, " <"...)
+	out = uri.AppendEscaped(out, Clean(url), inAngleBrackets)
+	return append(out, '>')
+}
+
+var inAngleBrackets = uri.Only("<> \t")
+
+// statesURL reports whether a link's text already gives its URL, perhaps without the scheme.
+func statesURL(text, url string) bool {
+	text = strings.TrimSuffix(strings.Trim(text, "<>"), "/")
+	url = strings.TrimSuffix(url, "/")
+	scheme, ok := strings.CutSuffix(url, text)
+	switch scheme {
+	case "", "http://", "https://", "mailto:", "tel:":
+		return ok
+	}
+	return false
+}
+
+// maxColumnWidth keeps one long cell from pushing the other rows apart.
+const maxColumnWidth = 40
+
+func (w *textWriter) table(rows []Line) {
+	texts := make([][]string, len(rows))
+	widths := make([]int, rows[0].Table.Columns)
+	for i := range rows {
+		for column, cell := range rows[i].cells() {
+			text := string(w.appendLine(nil, &cell))
+			texts[i] = append(texts[i], text)
+			if cellWidth := displayWidth(text); cellWidth <= maxColumnWidth {
+				widths[column] = max(widths[column], cellWidth)
+			}
+		}
+	}
+	for _, row := range texts {
+		w.out = w.appendMarks(w.out, rows[0].In)
+		for column, text := range row {
+			w.out = append(w.out, text...)
+			if column < len(row)-1 {
+				padding := max(widths[column]-displayWidth(text), 0) + 2
+				w.out = append(w.out, strings.Repeat(" ", padding)...)
+			}
+		}
+		w.out = append(w.out, '\n')
+	}
+}
+
+// displayWidth counts the columns that text takes in a fixed-width font.
+func displayWidth(text string) int {
+	columns := 0
+	for _, r := range text {
+		switch {
+		case r <= unicode.MaxLatin1:
+			columns++
+		case unicode.Is(unicode.Mn, r):
+		case textwidth.LookupRune(r).Kind() == textwidth.EastAsianWide || textwidth.LookupRune(r).Kind() == textwidth.EastAsianFullwidth:
+			columns += 2
+		default:
+			columns++
+		}
+	}
+	return columns
+}

@@ -1,0 +1,169 @@
+package content
+
+import (
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/content/internal/outline"
+	"github.com/relink/relink/rewrite"
+)
+
+// ProseOptions adjusts [Content.Prose]. A nil *ProseOptions means the defaults.
+type ProseOptions struct {
+	// Links changes each link that names no part, and each URL in the text, as [mhtml.Unwrap] and [mhtml.Map] do.
+	Links mhtml.Policy
+}
+
+// Prose is what a message's bodies say, apart from what their markup hides. Its
+// text holds no control character but tabs and line feeds. It is safe for concurrent use.
+type Prose struct {
+	sections  []section
+	displayed map[*mhtml.Part]bool
+	// ownLines are those that remain without the quoted history.
+	ownLines func() []outline.Line
+}
+
+// Prose reads the bodies, with the pages and style sheets that they load. It fails
+// past one of the message's limits, or if a body cannot be fetched.
+func (c *Content) Prose(opts *ProseOptions) (*Prose, error) {
+	if opts == nil {
+		opts = &ProseOptions{}
+	}
+	r := newReader(c.message.Top(), opts.Links)
+	sections, err := r.sections(c)
+	if err != nil {
+		return nil, err
+	}
+	p := &Prose{sections: sections, displayed: r.displayed}
+	p.ownLines = sync.OnceValue(p.findOwnLines)
+	return p, nil
+}
+
+// Displays reports whether the HTML bodies display a part. Pass it to [Content.Files].
+func (p *Prose) Displays(part *mhtml.Part) bool { return p.displayed[part] }
+
+// Text returns the bodies as plain text. Lists keep their markers, quotes have
+// ">" before each line, and tables of data stand in columns. A link's URL follows
+// its text in angle brackets, and a picture's description stands in square ones.
+func (p *Prose) Text() string { return textOf(joinSections(p.sections)) }
+
+// Reply returns the text without quoted history. Answers between quotes stay, and so does forwarded content.
+func (p *Prose) Reply() string { return textOf(p.ownLines()) }
+
+func textOf(lines []outline.Line) string {
+	return strings.TrimSuffix(string(outline.Text(lines)), "\n")
+}
+
+func joinSections(sections []section) []outline.Line {
+	if len(sections) == 1 {
+		return sections[0].lines
+	}
+	var lines []outline.Line
+	for _, s := range sections {
+		lines = appendBlock(lines, s.lines...)
+	}
+	return lines
+}
+
+func (p *Prose) findOwnLines() []outline.Line {
+	var own []outline.Line
+	for _, s := range p.sections {
+		next := 0
+		if s.Kind == HTML || s.Kind == Text {
+			for _, quoted := range findHistory(s.Part, s.lines) {
+				own = appendBlock(own, s.lines[next:quoted.Start]...)
+				next = quoted.End
+			}
+		}
+		own = appendBlock(own, s.lines[next:]...)
+	}
+	return own
+}
+
+// SnippetLength is the most characters that a snippet has.
+const SnippetLength = 200
+
+// Snippet returns the start of the reply on one line, for a list of messages. It
+// leaves out the signature, the URLs of links, pictures and decoration. Where the
+// sender only quotes, it is the start of the quote.
+func (p *Prose) Snippet() string {
+	if snippet := snippetOf(p.ownLines()); snippet != "" {
+		return snippet
+	}
+	return snippetOf(joinSections(p.sections))
+}
+
+func snippetOf(lines []outline.Line) string {
+	var snippet []byte
+	length := 0
+	for i := range lines {
+		line := &lines[i]
+		if strings.TrimSpace(line.Text) == "--" && length > 0 {
+			break
+		}
+		if line.Kind == outline.Label || isDecoration(line.Text) {
+			continue
+		}
+		for word := range strings.FieldsSeq(line.Text) {
+			if length > 0 {
+				snippet = append(snippet, ' ')
+				length++
+			}
+			snippet = append(snippet, word...)
+			length += utf8.RuneCountInString(word)
+			if length > SnippetLength {
+				return shortened(string(snippet))
+			}
+		}
+	}
+	return string(snippet)
+}
+
+// isDecoration holds for a line of dashes or the like, and for one that is only a URL.
+func isDecoration(text string) bool {
+	isContent := func(r rune) bool { return r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r) }
+	const shortestRule = 4 // Less may be a smiley.
+	return len(text) >= shortestRule && !strings.ContainsFunc(text, isContent) || strings.HasPrefix(text, "-----BEGIN PGP ")
+}
+
+// shortened cuts text to SnippetLength, at a space if one is near, and marks the cut.
+func shortened(text string) string {
+	const longestWord = 30
+	end := 0
+	for range SnippetLength - len([]rune("…")) {
+		_, size := utf8.DecodeRuneInString(text[end:])
+		end += size
+	}
+	if space := strings.LastIndexByte(text[:end+1], ' '); space > end-longestWord {
+		end = space
+	}
+	return text[:end] + "…"
+}
+
+// TextOfHTML returns the text of an HTML document in UTF-8, as [Prose.Text] would
+// for a message with that body. Use it for the plain alternative of mail that you compose.
+func TextOfHTML(html []byte) (string, error) {
+	lines := outline.NewReader(bareResolver{})
+	if _, err := rewrite.Scan(html, rewrite.SyntaxHTML, &rewrite.Options{Charset: "utf-8", Visit: lines.Visit}); err != nil {
+		return "", err
+	}
+	return textOf(lines.Finish()), nil
+}
+
+// bareResolver answers for a document that is in no message, and so has nothing to load.
+type bareResolver struct{}
+
+func (bareResolver) Hyperlink(ref rewrite.Ref) string { return linkURL(ref.URL) }
+
+func (bareResolver) Picture(_ rewrite.Ref, alt string) outline.Picture {
+	return outline.Picture{Alt: alt}
+}
+
+func (bareResolver) StyleSheet(rewrite.Ref) []byte { return nil }
+
+func (bareResolver) Frame(rewrite.Ref) []outline.Line { return nil }
+
+func (bareResolver) InlineFrame([]byte, string) []outline.Line { return nil }
