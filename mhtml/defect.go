@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"strings"
 
+	"github.com/relink/relink/internal/charset"
 	"github.com/relink/relink/mhtml/internal/mimetree"
+	"github.com/relink/relink/mhtml/internal/mimetree/header"
 	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 	"github.com/relink/relink/rewrite"
 )
@@ -30,6 +33,8 @@ const (
 	BinaryEncoding       DefectKind = "a binary part, which a change of line ends would damage"
 	RepeatedContentID    DefectKind = "a Content-ID that an earlier part has"
 	RepeatedLocation     DefectKind = "a Content-Location that an earlier part has"
+	UnknownCharset       DefectKind = "a charset that cannot be decoded"
+	WrongCharset         DefectKind = "text that does not fit its charset"
 	UnbracketedContentID DefectKind = "a Content-ID without brackets or in encoded words"
 )
 
@@ -56,13 +61,14 @@ func (m *Message) Defects() []Defect {
 	}
 	defects = append(defects, m.defects...)
 
-	isSheet := map[*Part]bool{}
+	documentOf := map[*Part]*Document{}
 	documents, _ := m.Documents() // Past a limit, uses are unknown and Links says why.
 	for _, d := range documents {
-		isSheet[d.Part] = d.Syntax == rewrite.SyntaxCSS
+		documentOf[d.Part] = d
 	}
 	for _, p := range m.parts {
-		for _, kind := range slices.Concat(p.bodyDefects(isSheet[p]), p.addressDefects()) {
+		d := documentOf[p]
+		for _, kind := range slices.Concat(p.bodyDefects(d), p.charsetDefects(d), p.addressDefects()) {
 			defects = append(defects, Defect{p, kind})
 		}
 	}
@@ -70,7 +76,8 @@ func (m *Message) Defects() []Defect {
 	return slices.Compact(defects)
 }
 
-func (p *Part) bodyDefects(isSheet bool) (kinds []DefectKind) {
+// bodyDefects takes the part as a document, or nil if it is none.
+func (p *Part) bodyDefects(d *Document) (kinds []DefectKind) {
 	if !p.IsLeaf() || !p.InMemory() {
 		return nil
 	}
@@ -80,9 +87,34 @@ func (p *Part) bodyDefects(isSheet bool) (kinds []DefectKind) {
 	if p.node.Encoding == transfer.Binary {
 		kinds = append(kinds, BinaryEncoding)
 	}
+	isSheet := d != nil && d.Syntax == rewrite.SyntaxCSS
 	isUntypedFile := p.IsAttachment() && p.hasGenericType()
 	if p.DetectType() != p.MediaType && !isUntypedFile || isSheet && p.MediaType != "text/css" {
 		kinds = append(kinds, WrongMediaType)
+	}
+	return kinds
+}
+
+// charsetDefects covers the headers and the text that a reader is shown.
+func (p *Part) charsetDefects(d *Document) (kinds []DefectKind) {
+	var problems []charset.Problem
+	for _, value := range p.RawHeaders() {
+		problems = append(problems, header.WordsProblem(value))
+	}
+	label := p.Param("charset")
+	if label == "" && d != nil && d.Charset != charset.Windows1252.Name { // That one is only a guess.
+		label = d.Charset
+	}
+	isShownText := d != nil || strings.HasPrefix(p.MediaType, "text/") && !p.IsAttachment()
+	if label != "" && isShownText && p.InMemory() {
+		_, problem := charset.Text(p.Body(), label)
+		problems = append(problems, problem)
+	}
+	if slices.Contains(problems, charset.UnknownLabel) {
+		kinds = append(kinds, UnknownCharset)
+	}
+	if slices.Contains(problems, charset.Misfit) {
+		kinds = append(kinds, WrongCharset)
 	}
 	return kinds
 }

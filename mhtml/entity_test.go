@@ -2,6 +2,7 @@ package mhtml_test
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,8 +19,12 @@ func TestEntityRepairsWhatGoMessageRefuses(t *testing.T) {
 		Must(t, err)
 		var written bytes.Buffer
 		Must(t, e.WriteTo(&written))
-		if got, want := targets(t, parse(t, written.Bytes(), nil)), targets(t, m); strings.Count(got, ":") != strings.Count(want, ":") {
+		back := parse(t, written.Bytes(), nil)
+		if got, want := targets(t, back), targets(t, m); got != want {
 			t.Errorf("%s: links name %s, and before %s", path, got, want)
+		}
+		if got, want := contents(back), contents(m); !slices.Equal(got, want) {
+			t.Errorf("%s: the parts hold %q, and before %q", path, got, want)
 		}
 	}
 }

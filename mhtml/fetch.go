@@ -41,7 +41,7 @@ func Fetch(structure *BodyStructure, fetch FetchFunc, opts *Options) (*Message, 
 	if err := options.check(int(counter.size)); err != nil {
 		return nil, err
 	}
-	tree, err := mimetree.Fetch(shape, fetch.forTree, options.treeLimits())
+	tree, err := mimetree.Fetch(shape, int(counter.size), fetch.forTree, options.treeLimits())
 	if err != nil {
 		return nil, err
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/relink/relink/internal/charset"
 	"github.com/relink/relink/mhtml/internal/mimetree/header"
-	"github.com/relink/relink/rewrite"
 )
 
 // Header returns the first header of a name as UTF-8 text, unfolded and with
@@ -62,11 +62,24 @@ func (p *Part) decodeHeader(value string) string {
 	return strings.ToValidUTF8(header.DecodeWords(p.toUTF8(value)), "\ufffd")
 }
 
-// toUTF8 reads raw 8-bit text that is not UTF-8 in the charset of the body.
+// toUTF8 reads raw bytes, which no header may hold and many do. Unless they are
+// UTF-8, they are most likely in the charset of the body.
 func (p *Part) toUTF8(value string) string {
-	if utf8.ValidString(value) {
+	label := ""
+	switch {
+	case strings.Contains(value, "\x1b$"): // This escape begins Japanese text in seven bits.
+		label = "iso-2022-jp"
+	case utf8.ValidString(value):
 		return value
+	default:
+		label = p.root.Param("charset")
 	}
-	text, _ := rewrite.Decode([]byte(value), rewrite.SyntaxHTML, &rewrite.Options{Charset: p.Root().Param("charset")})
+	if c := charset.Lookup(label); c != nil && c.IsWide() { // The header's own name shows that it is not.
+		label = ""
+	}
+	text, problem := charset.Text([]byte(value), label)
+	if problem != charset.NoProblem {
+		text, _ = charset.Text([]byte(value), "")
+	}
 	return string(text)
 }

@@ -64,3 +64,24 @@ func withLF(data []byte) []byte { return bytes.ReplaceAll(data, []byte("\r\n"), 
 func withCRLF(data []byte) []byte {
 	return bytes.ReplaceAll(withLF(data), []byte("\n"), []byte("\r\n"))
 }
+
+// contents lists the content of each leaf, with LF line ends.
+func contents(m *mhtml.Message) (all []string) {
+	for _, p := range leaves(m) {
+		all = append(all, string(withLF(p.Body())))
+	}
+	return all
+}
+
+// outline spells a part's tree, as in "mixed(text/plain related(text/html image/gif))".
+func outline(p *mhtml.Part) string {
+	if p.IsLeaf() {
+		return p.MediaType
+	}
+	var children []string
+	for _, child := range p.Children {
+		children = append(children, outline(child))
+	}
+	_, subtype, _ := strings.Cut(p.MediaType, "/")
+	return subtype + "(" + strings.Join(children, " ") + ")"
+}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/segmentio/asm/ascii"
 
+	"github.com/relink/relink/internal/charset"
 	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/rewrite"
 )
@@ -39,8 +40,33 @@ func (l *Link) match() {
 	l.Target = f.target
 	l.Match = f.tier
 	l.fragment = f.fragment
-	if !isReal(l.Base) {
+	switch {
+	case !isReal(l.Base):
 		l.dropBase()
+	case l.Target == nil && l.Role != rewrite.Load && l.IsRelative() && isOfficeFolder(l.Base):
+		l.leaveOfficeFolder()
+	}
+}
+
+// isOfficeFolder reports whether a URL lies in a folder such as file:///C:/AB12CD34/.
+// Word, Excel and PowerPoint invent one for each archive, and it exists nowhere.
+func isOfficeFolder(url string) bool {
+	const drive, nameLength = "file:///C:/", 8
+	if !ascii.HasPrefixFoldString(url, drive) {
+		return false
+	}
+	name, _, isFolder := strings.Cut(url[len(drive):], "/")
+	return isFolder && len(name) == nameLength && strings.Trim(name, "0123456789ABCDEFabcdef") == ""
+}
+
+// leaveOfficeFolder makes a link lead to a neighbour of the archive, wherever that is kept.
+func (l *Link) leaveOfficeFolder() {
+	l.dropBase()
+	options := &l.Part.message.options
+	if options.Base != "" {
+		l.URL = rewrite.Resolve(options.Base, l.Value)
+		l.Base = options.Base
+		l.BaseFrom = FromCaller
 	}
 }
 
@@ -62,9 +88,10 @@ func (l *Link) findTarget() found {
 		return f
 	}
 	f = l.findLeniently()
-	if f.target != nil {
-		f.tier = Lenient
+	if f.target == nil {
+		return found{}
 	}
+	f.tier = Lenient
 	return f
 }
 
@@ -111,7 +138,9 @@ func (l *Link) find(in search, url string) found {
 	e := in(s, byNormalLocation, normalize(url))
 	if e.target == nil && !ascii.ValidString(url) && l.Document() != nil {
 		// Browsers save some URLs in the page's charset.
-		e = in(s, byNormalLocation, normalize(l.Document().Encode(url)))
+		if encoded, ok := charset.Lookup(l.Document().Charset).Encode(url); ok {
+			e = in(s, byNormalLocation, normalize(encoded))
+		}
 	}
 	if e.target == nil {
 		return found{}
@@ -158,6 +187,11 @@ func (l *Link) findLeniently() found {
 	if l.IsRelative() {
 		return l.findByValue()
 	}
+	url, fragment := uri.CutFragment(l.URL)
+	if id, isCID := cutCID(url); isCID { // Some gateways change the case of one side.
+		target := l.onlyPart(byLowerCaseID, strings.ToLower(uri.Unescape(id)))
+		return found{target: target, fragment: fragment}
+	}
 	// Internet Explorer and Windows Mail write mhtml:ARCHIVE!URL.
 	_, inner, ok := strings.Cut(l.Value, "!")
 	if ok && uri.Scheme(l.Value) == "mhtml" {
@@ -179,10 +213,7 @@ func (l *Link) findByValue() found {
 	if target == nil && !isReal(l.Base) && !strings.HasPrefix(value, "//") {
 		target = l.onlyPart(byFilename, baseName(value))
 	}
-	if target == nil {
-		return found{}
-	}
-	return found{target, Lenient, fragment}
+	return found{target: target, fragment: fragment}
 }
 
 // onlyPart returns the one other part that a key can mean, or nil.

@@ -26,6 +26,9 @@ type Options struct {
 	// Strict keeps to the letter of RFC 2557: only absolute locations are bases,
 	// and only exact matches count.
 	Strict bool
+	// TextLinks adds the URLs that are written out in plain text, calendars and visible
+	// HTML text to the links that are listed and rewritten. See [rewrite.Ref.InText].
+	TextLinks bool
 
 	// Scratch, if set, is memory for decoded parts, which spares a program that
 	// reads many messages most of its allocation. Like the input, it must not be

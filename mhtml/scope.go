@@ -30,6 +30,7 @@ const (
 	byCIDLocation
 	byRawLocation
 	byFilename
+	byLowerCaseID
 	indexCount
 )
 
@@ -115,6 +116,8 @@ func (p *Part) keys(by index) [2]string {
 		return [2]string{p.ContentID, p.root.ContentID} // A rewrite names a multipart by its root's id.
 	case by == byID:
 		return [2]string{p.ContentID}
+	case by == byLowerCaseID:
+		return [2]string{strings.ToLower(p.ContentID)}
 	case by == byFilename:
 		path, _, _ := strings.Cut(p.rawLocation, "?")
 		return [2]string{baseName(p.Filename()), baseName(path)}

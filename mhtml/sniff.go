@@ -37,14 +37,36 @@ func (p *Part) typeOf(content []byte) string {
 	// Mail with no Content-Type is plain text, even if it looks like markup.
 	isPlainMail := !p.hasType && !p.InAggregate() && strings.HasPrefix(sniffed, "text/")
 	isSurelyRaster := strings.HasPrefix(sniffed, "image/") && sniffed != "image/svg+xml" && sniffed != "image/x-icon"
-	if p.hasGenericType() && !isPlainMail || isSurelyRaster {
+	// Camera raw files are TIFF too, and say better what they are.
+	refinesTIFF := sniffed == "image/tiff" && strings.HasPrefix(p.MediaType, "image/x-")
+	if p.hasGenericType() && !isPlainMail || isSurelyRaster && !refinesTIFF {
 		return sniffed
 	}
 	return p.MediaType
 }
 
-// sniff adds SVG, and HTML after a comment or declaration, to what net/http knows.
+// imageSignatures are those of the pictures in mail that net/http does not know.
+var imageSignatures = []struct {
+	offset           int
+	magic, mediaType string
+}{
+	{0, "II*\x00", "image/tiff"},
+	{0, "MM\x00*", "image/tiff"},
+	{4, "ftypavif", "image/avif"},
+	{4, "ftypavis", "image/avif"},
+	{4, "ftypheic", "image/heic"},
+	{4, "ftypheix", "image/heic"},
+	{0, "\xd7\xcd\xc6\x9a", "image/wmf"},
+	{40, " EMF\x00\x00\x01\x00", "image/emf"},
+}
+
+// sniff adds those pictures, SVG, and HTML after a comment or declaration, to what net/http knows.
 func sniff(head []byte) string {
+	for _, s := range imageSignatures {
+		if len(head) > s.offset && bytes.HasPrefix(head[s.offset:], []byte(s.magic)) {
+			return s.mediaType
+		}
+	}
 	head = bytes.TrimPrefix(head, []byte(byteOrderMark))
 	mediaType, _, _ := strings.Cut(http.DetectContentType(head), ";")
 	if !bytes.HasPrefix(bytes.TrimSpace(head), []byte("<")) {

@@ -3,79 +3,60 @@ package dataurl
 
 import (
 	"encoding/base64"
-	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/mhtml/internal/mediatype"
 	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 )
 
-func withBase64(prefix string, content []byte) string {
-	const chunk = 3 << 10
-	var url strings.Builder
-	url.Grow(len(prefix) + len(";base64,") + base64.StdEncoding.EncodedLen(len(content)))
-	url.WriteString(prefix + ";base64,")
-	encoded := make([]byte, 0, base64.StdEncoding.EncodedLen(min(chunk, len(content))))
-	for piece := range slices.Chunk(content, chunk) {
-		url.Write(transfer.AppendBase64(encoded, piece))
+// Part is about to be removed: use [Of].
+func Part(mediaType string, p Source) string {
+	url, err := Of(mediaType, p)
+	if err != nil {
+		return ""
 	}
 	return url.String()
 }
 
-// Part returns a URL for a part's body that needs no escaping in HTML or CSS.
-// Decoding and encoding again is quicker than checking that the part's own
-// base64 holds nothing else.
-func Part(mediaType string, p *mhtml.Part) string {
-	return withBase64("data:"+mediatype.Clean(mediaType), p.Body())
+// Bytes returns a URL for content, which needs no escaping in HTML or CSS.
+func Bytes(mediaType string, content []byte) string {
+	return withBase64("data:"+mediatype.Clean(mediaType), content)
 }
 
-var needsEscape = func() (set [256]bool) {
-	for c := range set {
-		set[c] = c < ' ' || c > '~' || strings.ContainsRune(`%#"'\<>&`, rune(c))
-	}
-	return set
-}()
+func withBase64(prefix string, content []byte) string {
+	return string(transfer.AppendBase64([]byte(prefix+";base64,"), content))
+}
+
+var inText = uri.NewMode(func(c byte) bool {
+	return c < ' ' || c > '~' || strings.IndexByte(`%#"'\<>&`, c) >= 0
+})
 
 // Text returns the shorter URL for UTF-8 text. Percent-encoding leaves the
 // base64 of nested resources at its size.
 func Text(mediaType string, text []byte) string {
-	escapes := 0
-	for _, c := range text {
-		if needsEscape[c] {
-			escapes++
-		}
-	}
 	prefix := "data:" + mediatype.Clean(mediaType) + ";charset=utf-8"
-	if 2*escapes > len(text)/3 {
+	growth := 2 * uri.CountEscapes(text, inText)
+	if growth > len(text)/3 {
 		return withBase64(prefix, text)
 	}
-	const hex = "0123456789ABCDEF"
-	out := append(make([]byte, 0, len(prefix)+1+len(text)+2*escapes), prefix+","...)
-	for _, c := range text {
-		if needsEscape[c] {
-			out = append(out, '%', hex[c>>4], hex[c&15])
-		} else {
-			out = append(out, c)
-		}
-	}
-	return string(out)
+	url := make([]byte, 0, len(prefix)+len(",")+len(text)+growth)
+	url = append(url, prefix+","...)
+	return string(uri.AppendEscaped(url, text, inText))
 }
 
 // Parse returns the media type, in lower case, and the content of a data: URL.
 func Parse(dataURL string) (mediaType string, content []byte, ok bool) {
-	label, data, ok := strings.Cut(dataURL[len("data:"):], ",")
-	label = strings.ToLower(label)
-	mediaType, _, _ = strings.Cut(label, ";")
-	if unescaped, err := url.PathUnescape(data); err == nil {
-		data = unescaped
-	}
-	if !strings.HasSuffix(label, ";base64") {
+	contentType, data, ok := strings.Cut(dataURL[len("data:"):], ",")
+	contentType = strings.ToLower(contentType)
+	mediaType, _, _ = strings.Cut(contentType, ";")
+	data = uri.Unescape(data)
+	if !strings.HasSuffix(contentType, ";base64") {
 		return mediaType, []byte(data), ok
 	}
-	content, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(strings.ReplaceAll(data, " ", ""), "="))
+	data = strings.TrimRight(strings.ReplaceAll(data, " ", ""), "=")
+	content, err := base64.RawStdEncoding.DecodeString(data)
 	return mediaType, content, ok && err == nil
 }
 

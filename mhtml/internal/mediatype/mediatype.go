@@ -3,8 +3,8 @@
 package mediatype
 
 import (
-	"slices"
 	"strings"
+	"sync"
 )
 
 // table lists the types of one format, then its extensions, the usual one first.
@@ -39,32 +39,60 @@ var table = []struct{ types, extensions string }{
 	{"video/webm", ".webm"},
 	{"application/pdf", ".pdf"},
 	{"message/rfc822", ".eml"},
+	{"text/csv", ".csv"},
+	{"text/vcard text/x-vcard", ".vcf"},
+	{"application/rtf text/rtf", ".rtf"},
+	{"application/zip application/x-zip-compressed", ".zip"},
+	{"application/msword", ".doc"},
+	{"application/vnd.ms-excel", ".xls"},
+	{"application/vnd.ms-powerpoint", ".ppt"},
+	{"application/vnd.ms-outlook", ".msg"},
+	{"application/vnd.openxmlformats-officedocument.wordprocessingml.document", ".docx"},
+	{"application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", ".xlsx"},
+	{"application/vnd.openxmlformats-officedocument.presentationml.presentation", ".pptx"},
+	{"image/wmf image/x-wmf", ".wmf"},
+	{"image/emf image/x-emf", ".emf"},
+	{"image/heic", ".heic"},
 }
 
-// Extensions returns the extensions of a media type, the usual one first, or nil.
-func Extensions(mediaType string) []string {
+// index is the table by type and by extension.
+type index struct {
+	extensions map[string][]string
+	types      map[string]string
+}
+
+var lookup = sync.OnceValue(func() index {
+	all := index{extensions: map[string][]string{}, types: map[string]string{}}
 	for _, row := range table {
-		if strings.Contains(row.types, mediaType) && slices.Contains(strings.Fields(row.types), mediaType) {
-			return strings.Fields(row.extensions)
+		types := strings.Fields(row.types)
+		extensions := strings.Fields(row.extensions)
+		for _, mediaType := range types {
+			all.extensions[mediaType] = extensions
+		}
+		for _, extension := range extensions {
+			all.types[extension] = types[0]
 		}
 	}
-	return nil
-}
+	return all
+})
+
+// Extensions returns the extensions of a media type, the usual one first, or nil. The caller must not change them.
+func Extensions(mediaType string) []string { return lookup().extensions[mediaType] }
 
 // ByExtension returns the media type for an extension such as ".png", or "".
-func ByExtension(extension string) string {
-	for _, row := range table {
-		if slices.Contains(strings.Fields(row.extensions), strings.ToLower(extension)) {
-			return strings.Fields(row.types)[0]
-		}
-	}
-	return ""
-}
+func ByExtension(extension string) string { return lookup().types[strings.ToLower(extension)] }
 
 // IsRaster reports whether a type is an image that browsers show and that can hold no script.
 func IsRaster(mediaType string) bool {
 	extensions := Extensions(mediaType)
-	return strings.HasPrefix(mediaType, "image/") && extensions != nil && extensions[0] != ".svg" && extensions[0] != ".tif"
+	if extensions == nil {
+		return false
+	}
+	switch extensions[0] {
+	case ".png", ".jpg", ".gif", ".webp", ".avif", ".bmp", ".ico":
+		return true
+	}
+	return false
 }
 
 // IsMedia reports whether a type is one that browsers only ever show or play: an image, a font, sound or video.

@@ -84,7 +84,7 @@ func (p *Part) IsBlank() (bool, error) {
 // ContentEncoding returns the encoding that the body really has. One that was
 // split into parts as it stands has none, whatever its header says.
 func (p *Part) ContentEncoding() transfer.Encoding {
-	if !p.IsLeaf() {
+	if !p.IsLeaf() && p.enclosed == nil {
 		return transfer.EightBit
 	}
 	return p.Encoding

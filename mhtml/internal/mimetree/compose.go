@@ -3,6 +3,7 @@ package mimetree
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash"
@@ -13,6 +14,7 @@ import (
 	"github.com/emersion/go-message"
 	"github.com/emersion/go-message/textproto"
 	"github.com/segmentio/asm/ascii"
+	"github.com/zeebo/xxh3"
 
 	"github.com/relink/relink/mhtml/internal/mimetree/header"
 	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
@@ -42,16 +44,18 @@ func Compose(w io.Writer, d *Draft, salt string) error {
 func boundaryStem(d *Draft, salt string) string {
 	digest := sha256.New()
 	digest.Write([]byte(salt))
-	d.hashUnencoded(digest)
+	d.hashBodies(digest)
 	return fmt.Sprintf("=_%.12x", digest.Sum(nil))
 }
 
-func (d *Draft) hashUnencoded(digest hash.Hash) {
+func (d *Draft) hashBodies(digest hash.Hash) {
 	if d.Encoded || d.encoding().IsIdentity() {
 		digest.Write(d.Body)
+	} else { // A quicker hash is enough to tell this draft from one that it may come to lie in.
+		digest.Write(binary.BigEndian.AppendUint64(nil, xxh3.Hash(d.Body)))
 	}
 	for _, part := range d.Parts {
-		part.hashUnencoded(digest)
+		part.hashBodies(digest)
 	}
 }
 

@@ -94,7 +94,7 @@ func (p *Part) countDelimiters(text []byte) (exact, alike int) {
 		var line []byte
 		line, _, text = transfer.CutLine(text[transfer.NextDashLine(text, 0):])
 		line = bytes.TrimPrefix(line, []byte("--"))
-		for outer := p.Parent; outer != nil; outer = outer.Parent {
+		for outer := p.Parent; outer != nil && outer.enclosed == nil; outer = outer.Parent {
 			rest, begins := bytes.CutPrefix(line, []byte(outer.boundary))
 			if !begins || outer.boundary == "" {
 				continue

@@ -69,10 +69,10 @@ type place struct {
 	bodySection   string
 }
 
-// Fetch builds a tree from its shape. It fetches all header blocks in one call,
+// Fetch builds a tree from its shape and the size of its leaves. It fetches all header blocks in one call,
 // and each body when it is first read.
-func Fetch(shape *Shape, fetch FetchFunc, limits Limits) (*Tree, error) {
-	t := &Tree{limits: limits, server: &server{fetch: fetch}}
+func Fetch(shape *Shape, size int, fetch FetchFunc, limits Limits) (*Tree, error) {
+	t := &Tree{Size: size, limits: limits, server: &server{fetch: fetch}}
 	places := appendMessagePlaces(nil, shape, -1, "")
 	requests := make([]Request, len(places))
 	for i, place := range places {
@@ -148,13 +148,26 @@ func (t *Tree) addRemote(parent *Part, place place, block []byte) (*Part, error)
 	// Where the blank line is missing, a server counts the first lines of the body as headers.
 	lead := block[p.Header.Body:]
 	p.remote = &remoteBody{server: t.server, section: place.bodySection, lead: lead, size: len(lead) + place.shape.Size}
-	return p, nil
+	if !p.IsMessage() || p.takesServersChildren() && len(place.shape.Parts) > 0 {
+		return p, nil
+	}
+	raw, err := p.RawBody() // Only its bytes can say what it holds.
+	if err != nil {
+		return nil, err
+	}
+	if isPlainMessage(p.Encoding, raw) {
+		return p, t.split(p, raw, SkipEnvelope(raw, 0))
+	}
+	return p, t.splitEncodedMessage(p, raw)
 }
 
 // sumRemoteSizes gives each multipart the size of its parts, as servers give it none.
 func (t *Tree) sumRemoteSizes() {
 	for i := len(t.Parts) - 1; i >= 0; i-- {
 		p := t.Parts[i]
+		if p.remote == nil {
+			continue
+		}
 		size := p.Header.Body + p.remote.size
 		if p.Parent == nil {
 			t.Size = size

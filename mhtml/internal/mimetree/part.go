@@ -35,8 +35,9 @@ type Part struct {
 	start, end    int
 	nextDelimiter int // the delimiter line after the part, or the end of data
 
-	remote *remoteBody // nil for a body that lies in data
-	memo   *bodyMemo
+	remote   *remoteBody    // nil for a body that lies in data
+	enclosed *transfer.Body // the decoded body of an encoded message, in which its parts lie
+	memo     *bodyMemo
 }
 
 // readHeader reads the header block at p.start, which ends early at a line for which isDelimiter holds.

@@ -7,15 +7,15 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/relink/relink/internal/splice"
 	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
-	"github.com/relink/relink/rewrite"
 )
 
 var errBodyChanged = errors.New("its body has been changed already")
 
 // EditBody makes ordered edits to the content of a leaf, which [Part.Decode] returned.
 // Lines that no edit touches stay as they are encoded.
-func (pl *Plan) EditBody(p *Part, body *transfer.Body, edits []rewrite.Edit) error {
+func (pl *Plan) EditBody(p *Part, body *transfer.Body, edits []splice.Edit) error {
 	c, err := pl.edit(p)
 	if err != nil {
 		return err
@@ -27,7 +27,7 @@ func (pl *Plan) EditBody(p *Part, body *transfer.Body, edits []rewrite.Edit) err
 	return nil
 }
 
-func (c *change) editBody(p *Part, body *transfer.Body, edits []rewrite.Edit) {
+func (c *change) editBody(p *Part, body *transfer.Body, edits []splice.Edit) {
 	patches, fits := body.Edit(edits, p.LineEnd())
 	for _, patch := range patches {
 		if p.addsDelimiter(patch.Lines, p.localBody()[patch.Start:patch.End]) {
@@ -36,10 +36,10 @@ func (c *change) editBody(p *Part, body *transfer.Body, edits []rewrite.Edit) {
 	}
 	c.body = patches
 	if !fits {
-		c.encodeBody(p, rewrite.Splice(body.Content, edits), transfer.QuotedPrintable)
+		c.encodeBody(p, splice.Apply(body.Content, edits), transfer.QuotedPrintable)
 	}
 	if _, ok := p.Header.Find("Content-MD5"); ok {
-		c.setField("Content-MD5", contentMD5(p, body.Content, rewrite.Splice(body.Content, edits)))
+		c.setField("Content-MD5", contentMD5(p, body.Content, splice.Apply(body.Content, edits)))
 	}
 }
 
@@ -86,7 +86,7 @@ func (c *change) encodeBody(p *Part, content []byte, encoding transfer.Encoding)
 	if encoding != p.Encoding {
 		c.setField("Content-Transfer-Encoding", encoding.String())
 	}
-	whole := rewrite.Span{End: p.EncodedSize()}
+	whole := splice.Span{End: p.EncodedSize()}
 	c.body = []transfer.Patch{{Span: whole, Lines: encoding.Encode(content, p.LineEnd())}}
 }
 

@@ -153,7 +153,8 @@ func appendValue(out []byte, value, eol string) []byte {
 }
 
 // sortFields divides a header block into the fields about the message and those
-// about its content. Content-Length is in neither, as it will not fit either.
+// about its content, for a message that gets new content. Content-Length is in
+// neither, as it will not fit. MIME-Version is added if it is missing.
 func sortFields(h *header.Block, eol string) (ofMessage, ofContent []byte) {
 	for i, f := range h.Fields {
 		lines := withFinalLineEnd(h.Lines(i), eol)
@@ -164,6 +165,9 @@ func sortFields(h *header.Block, eol string) (ofMessage, ofContent []byte) {
 		default:
 			ofMessage = append(ofMessage, lines...)
 		}
+	}
+	if _, ok := h.Find("MIME-Version"); !ok {
+		ofMessage = append(ofMessage, "MIME-Version: 1.0"+eol...)
 	}
 	return ofMessage, ofContent
 }

@@ -54,7 +54,10 @@ func (s *splitter) part(parent *Part, opening delimiter) (delimiter, error) {
 	}
 	p.end = p.endBefore(ending)
 	p.nextDelimiter = ending.start
-	return ending, nil
+	if p.IsMessage() && p.IsLeaf() {
+		err = s.tree.splitEncodedMessage(p, p.localBody())
+	}
+	return ending, err
 }
 
 func (s *splitter) body(p *Part) (delimiter, error) {

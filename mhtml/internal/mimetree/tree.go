@@ -26,9 +26,10 @@ type Tree struct {
 	CutOff  bool // the input ends before a closing boundary
 	Size    int  // of the input
 
-	limits Limits
-	data   []byte  // the input; nil where the tree is not one run of bytes
-	server *server // nil unless bodies are fetched
+	limits  Limits
+	decoded int     // the bytes of encoded messages that were decoded to split them
+	data    []byte  // the input; nil where the tree is not one run of bytes
+	server  *server // nil unless bodies are fetched
 }
 
 // Defect is damage that was read past.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/relink/relink/internal/splice"
 	"github.com/relink/relink/mhtml/internal/limit"
 	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
-	"github.com/relink/relink/rewrite"
 )
 
 // Output is a message with a plan carried out.
@@ -22,11 +22,12 @@ type Output struct {
 
 // writer turns a plan into patches of the input, in order.
 type writer struct {
-	ctx     context.Context
-	plan    *Plan
-	output  *Output
-	patches []transfer.Patch
-	growth  int // of all patches so far
+	ctx       context.Context
+	plan      *Plan
+	output    *Output
+	patches   []transfer.Patch
+	growth    int // of all patches so far
+	keptApart int // the last delimiter that was given a line end, which nested parts can share
 }
 
 // Write carries out the plan. It visits only the parts that change.
@@ -52,7 +53,7 @@ func (pl *Plan) Write(ctx context.Context) (*Output, error) {
 
 // patch replaces a span of the input. Index is its place among the patches.
 func (w *writer) patch(index, start, end int, text []byte) {
-	patch := transfer.Patch{Span: rewrite.Span{Start: start, End: end}, Lines: text}
+	patch := transfer.Patch{Span: splice.Span{Start: start, End: end}, Lines: text}
 	w.patches = slices.Insert(w.patches, index, patch)
 	w.growth += len(text) - (end - start)
 }
@@ -97,6 +98,8 @@ func (w *writer) body(p *Part, c *change) ([]fieldChange, error) {
 	case p.IsLeaf():
 		w.leafBody(p, c.body)
 		return c.fields, nil
+	case p.enclosed != nil:
+		return w.encodedMessage(p, c)
 	case p.IsMessage():
 		return c.fields, w.part(p.Children[0])
 	}
@@ -111,7 +114,8 @@ func (w *writer) leafBody(p *Part, patches []transfer.Patch) {
 	eol := []byte(p.LineEnd())
 	// Where the blank line is missing, a new first line could pass for a header.
 	first := patches[0]
-	if p.Header.End == start && first.Start == 0 && !(p.Header.NoBlank && bytes.HasPrefix(first.Lines, []byte("<"))) {
+	staysMarkup := p.Header.NoBlank && bytes.HasPrefix(first.Lines, []byte("<"))
+	if p.Header.End == start && first.Start == 0 && !staysMarkup {
 		if start > p.start && p.data[start-1] != '\n' {
 			w.insert(start, eol)
 		}
@@ -121,16 +125,16 @@ func (w *writer) leafBody(p *Part, patches []transfer.Patch) {
 	for _, patch := range patches {
 		w.replace(start+patch.Start, start+patch.End, patch.Lines)
 	}
-	if p.EncodedSize() == 0 {
-		w.keepDelimiterApart(p)
-	}
 }
 
-// keepDelimiterApart follows new text at the end of a part. An empty part shares
-// the line end before the next delimiter with its header block.
+// keepDelimiterApart follows new text at the end of a part with a line end. An
+// empty part has none of its own: the blank line after its headers serves.
 func (w *writer) keepDelimiterApart(p *Part) {
-	if p.end == p.nextDelimiter && p.end < len(p.data) {
+	touchesDelimiter := p.end == p.nextDelimiter && p.end < len(p.data)
+	endsInNewText := len(w.patches) > 0 && w.patches[len(w.patches)-1].End == p.end
+	if touchesDelimiter && endsInNewText && w.keptApart != p.end {
 		w.insert(p.end, []byte(p.LineEnd()))
+		w.keptApart = p.end
 	}
 }
 
@@ -162,8 +166,11 @@ func (w *writer) child(p *Part, c *change) error {
 	}
 	if c.removed {
 		w.replace(p.delimiter, p.nextDelimiter, nil)
-	} else if err := w.part(p); err != nil {
+		return w.insertAfter(p, c)
+	}
+	if err := w.part(p); err != nil {
 		return err
 	}
+	w.keepDelimiterApart(p)
 	return w.insertAfter(p, c)
 }

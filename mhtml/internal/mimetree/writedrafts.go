@@ -115,9 +115,6 @@ func (w *writer) restructure(p *Part, c *change) error {
 		changed, _ := header.Read(block, 0, len(block), func([]byte) bool { return false })
 		ofMessage, opening = sortFields(&changed, eol)
 		opening = append(opening, eol...)
-		if _, ok := changed.Find("MIME-Version"); !ok {
-			ofMessage = append(ofMessage, "MIME-Version: 1.0"+eol...)
-		}
 	}
 	if c.replacement != nil {
 		opening, err = p.compose(c.replacement, eol)
@@ -139,7 +136,6 @@ func (w *writer) restructure(p *Part, c *change) error {
 		ofMessage = append(ofMessage, "Content-Length: "+strconv.Itoa(length)+eol...)
 	}
 	w.patch(headerIndex, p.start, p.Header.Body, slices.Concat(ofMessage, opening))
-	w.keepDelimiterApart(p)
 	w.noteSignatures(p, fields, true)
 	return nil
 }

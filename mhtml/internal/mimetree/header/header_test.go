@@ -4,6 +4,9 @@ import (
 	"mime"
 	"strings"
 	"testing"
+	"unicode/utf8"
+
+	"github.com/relink/relink/internal/charset"
 )
 
 func TestLocation(t *testing.T) {
@@ -29,6 +32,47 @@ func TestParams(t *testing.T) {
 			t.Errorf("%q: got %q, %q", value, main, params.Get("name"))
 		}
 	}
+}
+
+func TestDecodeWords(t *testing.T) {
+	for _, c := range []struct {
+		value, want string
+		problem     charset.Problem
+	}{
+		{"=?iso-8859-1?Q?Seeds_=96_news?=", "Seeds – news", charset.NoProblem},
+		{"=?utf-8*de?q?Gr=C3=BC=C3=9Fe_?= x", "Grüße  x", charset.NoProblem},
+		{"=?UTF-8?B?w6k?=\r\n =?utf-8?B?w6k?=", "éé", charset.NoProblem},
+		{"=?utf-8?Q?caf=C3?= =?UTF-8?B?qQ==?=!", "café!", charset.NoProblem},
+		{"=?cp932?B?kg==?= =?cp932?B?6w==?=", "庭", charset.NoProblem},
+		{"=?iso-2022-jp?B?GyRCRG0bKEI=?= =?iso-2022-jp?B?GyRCRG0bKEI=?=", "庭庭", charset.NoProblem},
+		{"=?utf-7?Q?+APY?= =?utf-7?Q?l?=", "öl", charset.NoProblem},
+		{"=?utf-8?Q?=C3=A9?= =?latin1?Q?=E9?= a =?utf-8?Q??=", "éé a ", charset.NoProblem},
+		{"=?x-martian?Q?one?= and =?koi8-r?Q?=C4=C1?=", "one and да", charset.UnknownLabel},
+		{"=?utf-8?Q?caf=E9?=", "caf\ufffd", charset.Misfit},
+		{"a=?b =?utf-8?X?c?= =?utf-8?Q?d", "a=?b =?utf-8?X?c?= =?utf-8?Q?d", charset.NoProblem},
+	} {
+		if got, problem := decodeWords(c.value); got != c.want || problem != c.problem {
+			t.Errorf("%q: got %q with problem %d", c.value, got, problem)
+		}
+	}
+}
+
+func FuzzWords(f *testing.F) {
+	f.Add("café =?utf-8?Q?=?= _")
+	f.Fuzz(func(t *testing.T, text string) {
+		if !utf8.ValidString(text) {
+			return
+		}
+		if got := DecodeWords(text); !utf8.ValidString(got) {
+			t.Fatalf("%q is not UTF-8", got)
+		}
+		want := "é" + strings.ReplaceAll(text, "\ufeff", "")
+		for _, encoder := range []mime.WordEncoder{mime.QEncoding, mime.BEncoding} {
+			if got := DecodeWords(encoder.Encode("utf-8", want)); got != want {
+				t.Fatalf("%q came back as %q", want, got)
+			}
+		}
+	})
 }
 
 func FuzzHeader(f *testing.F) {

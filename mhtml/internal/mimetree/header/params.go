@@ -5,8 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/net/html/charset"
-
+	"github.com/relink/relink/internal/charset"
 	"github.com/relink/relink/internal/uri"
 )
 
@@ -141,12 +140,11 @@ func joinSections(sections []section) string {
 		}
 		joined.WriteString(uri.Unescape(value))
 	}
-	if encoding, _ := charset.Lookup(label); encoding != nil {
-		if text, err := encoding.NewDecoder().String(joined.String()); err == nil {
-			return text
-		}
+	if label == "" {
+		return joined.String()
 	}
-	return joined.String()
+	text, _ := charset.Text([]byte(joined.String()), label)
+	return string(text)
 }
 
 // maxNames bounds the work of All, which no real header comes near.

@@ -1,20 +1,10 @@
 package header
 
-import (
-	"mime"
-	"strings"
-
-	"golang.org/x/net/html/charset"
-)
+import "strings"
 
 const space = " \t\r\n"
 
-var (
-	lineBreaks = strings.NewReplacer("\r", "", "\n", "")
-
-	// words decodes RFC 2047 encoded words in any charset that a browser knows.
-	words = &mime.WordDecoder{CharsetReader: charset.NewReaderLabel}
-)
+var lineBreaks = strings.NewReplacer("\r", "", "\n", "")
 
 // Unfold removes a value's line breaks (RFC 5322 section 2.2.3).
 func Unfold(value string) string {
@@ -22,14 +12,6 @@ func Unfold(value string) string {
 		return value
 	}
 	return lineBreaks.Replace(value)
-}
-
-// DecodeWords decodes encoded words, or returns value where their charset is unknown.
-func DecodeWords(value string) string {
-	if decoded, err := words.DecodeHeader(value); err == nil {
-		return decoded
-	}
-	return value
 }
 
 // JoinFolds removes line breaks and the indent after them (RFC 2557 section 4.4.2).

@@ -6,7 +6,7 @@ import (
 
 	"github.com/segmentio/asm/base64"
 
-	"github.com/relink/relink/rewrite"
+	"github.com/relink/relink/internal/splice"
 )
 
 const base64Alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
@@ -135,5 +135,5 @@ func (b *Body) replaceBase64(content []byte, eol string) Patch {
 	if hasFooter && !hasBlankLine && !bytes.HasSuffix(lines, []byte("=")) {
 		lines = append(lines, eol...) // With the padding gone, only a blank line sets a footer apart.
 	}
-	return Patch{rewrite.Span{Start: start, End: end}, lines}
+	return Patch{splice.Span{Start: start, End: end}, lines}
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/segmentio/asm/ascii"
 
-	"github.com/relink/relink/rewrite"
+	"github.com/relink/relink/internal/splice"
 )
 
 // maxLine is the limit of RFC 5322 section 2.1.1.
@@ -13,18 +13,18 @@ const maxLine = 998
 
 // Patch replaces whole lines of an encoded body.
 type Patch struct {
-	rewrite.Span
+	splice.Span
 	Lines []byte
 }
 
 // Edit turns ordered edits of the content into patches of the encoded body. It
 // reports false where the encoding cannot carry the result.
-func (b *Body) Edit(edits []rewrite.Edit, eol string) (patches []Patch, fits bool) {
+func (b *Body) Edit(edits []splice.Edit, eol string) (patches []Patch, fits bool) {
 	switch b.encoding {
 	case QuotedPrintable:
 		return b.editQuotedPrintable(edits, eol), true
 	case Base64:
-		return []Patch{b.replaceBase64(rewrite.Splice(b.Content, edits), eol)}, true
+		return []Patch{b.replaceBase64(splice.Apply(b.Content, edits), eol)}, true
 	case UUEncode:
 		return nil, false
 	default:
@@ -57,7 +57,7 @@ func (plainWriter) add(out, kept []byte, text string) []byte {
 func (plainWriter) finish(out, kept []byte) []byte { return append(out, kept...) }
 
 // patchLines makes one patch for each run of lines that edits touch.
-func patchLines(raw []byte, edits []rewrite.Edit, w lineWriter) []Patch {
+func patchLines(raw []byte, edits []splice.Edit, w lineWriter) []Patch {
 	const roomForEscapes = 16
 	patches := make([]Patch, 0, len(edits))
 	done := 0
@@ -82,7 +82,7 @@ func patchLines(raw []byte, edits []rewrite.Edit, w lineWriter) []Patch {
 }
 
 // touchedLines returns the run of lines, after from, that the first edit begins in, and how many edits lie in it.
-func touchedLines(raw []byte, from int, edits []rewrite.Edit) (span rewrite.Span, count int) {
+func touchedLines(raw []byte, from int, edits []splice.Edit) (span splice.Span, count int) {
 	span.Start = from + bytes.LastIndexByte(raw[from:edits[0].Start], '\n') + 1
 	span.End = edits[0].Start
 	for ; count < len(edits) && edits[count].Start <= span.End; count++ {
@@ -94,7 +94,7 @@ func touchedLines(raw []byte, from int, edits []rewrite.Edit) (span rewrite.Span
 	return span, count
 }
 
-func adds8Bit(raw []byte, edits []rewrite.Edit) bool {
+func adds8Bit(raw []byte, edits []splice.Edit) bool {
 	for _, e := range edits {
 		if !ascii.ValidString(e.Text) {
 			return ascii.Valid(raw) // Otherwise the header was wrong before.

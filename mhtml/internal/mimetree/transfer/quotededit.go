@@ -3,13 +3,13 @@ package transfer
 import (
 	"bytes"
 
-	"github.com/relink/relink/rewrite"
+	"github.com/relink/relink/internal/splice"
 )
 
 // editQuotedPrintable encodes only the new text, and keeps the rest of its lines as written.
-func (b *Body) editQuotedPrintable(edits []rewrite.Edit, eol string) []Patch {
+func (b *Body) editQuotedPrintable(edits []splice.Edit, eol string) []Patch {
 	cursor := quotedCursor{raw: b.raw, marks: b.marks}
-	rawEdits := make([]rewrite.Edit, len(edits))
+	rawEdits := make([]splice.Edit, len(edits))
 	for i, e := range edits {
 		rawEdits[i].Start = cursor.seek(e.Start)
 		rawEdits[i].End = cursor.seek(e.End)

@@ -9,29 +9,37 @@ import (
 // Lines that end in eol stay lines.
 func EncodeQuotedPrintable(content []byte, eol string) []byte {
 	w := quotedWriter{out: make([]byte, 0, len(content)+len(content)/8), eol: eol}
+	w.encodeLines(content)
+	return w.out
+}
+
+func (w *quotedWriter) encodeLines(text []byte) {
 	for {
-		line, rest, hasEnd := bytes.Cut(content, []byte(eol))
-		w.encode(string(line))
+		line, rest, hasEnd := bytes.Cut(text, []byte(w.eol))
+		w.encode(line)
 		if !hasEnd {
-			return w.out
+			return
 		}
 		w.endLine()
-		content = rest
+		text = rest
 	}
 }
 
 // quotedWriter adds soft breaks where new text makes a line too long.
 type quotedWriter struct {
-	out    []byte
-	column int
-	eol    string
+	out     []byte
+	column  int
+	eol     string
+	pending []byte // reused for the text of each edit
 }
 
 func (w *quotedWriter) add(out, kept []byte, text string) []byte {
 	w.out = out
 	settled := len(kept) - unsettledTail(kept)
 	w.keep(kept[:settled], maxEncodedLine-len("="))
-	w.encode(string(kept[settled:]) + text)
+	w.pending = append(w.pending[:0], kept[settled:]...)
+	w.pending = append(w.pending, text...)
+	w.encodeLines(w.pending)
 	return w.out
 }
 
@@ -92,9 +100,8 @@ func (w *quotedWriter) escape(c byte) {
 
 // encode writes text that holds no hard break. No line of it can be a MIME
 // boundary, and no soft break makes an mbox separator.
-func (w *quotedWriter) encode(text string) {
-	for i := range len(text) {
-		c := text[i]
+func (w *quotedWriter) encode(text []byte) {
+	for i, c := range text {
 		isInnerSpace := c == ' ' && i < len(text)-1
 		plain := '!' <= c && c <= '~' && c != '=' || isInnerSpace
 		width := len("=00")

@@ -11,7 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/relink/relink/rewrite"
+	"github.com/relink/relink/internal/splice"
 )
 
 type fataler interface{ Fatalf(string, ...any) }
@@ -55,17 +55,17 @@ func checkEdit(t fataler, encoding Encoding, raw []byte, offsets []int, text str
 		}
 	}
 	slices.Sort(offsets)
-	var edits []rewrite.Edit
+	var edits []splice.Edit
 	for i := 0; i+1 < len(offsets); i += 2 {
-		edits = append(edits, rewrite.Edit{Span: rewrite.Span{Start: offsets[i], End: offsets[i+1]}, Text: text})
+		edits = append(edits, splice.Edit{Span: splice.Span{Start: offsets[i], End: offsets[i+1]}, Text: text})
 	}
 	patches, _ := body.Edit(edits, "\r\n")
-	var applied []rewrite.Edit
+	var applied []splice.Edit
 	for _, p := range patches {
-		applied = append(applied, rewrite.Edit{Span: p.Span, Text: string(p.Lines)})
+		applied = append(applied, splice.Edit{Span: p.Span, Text: string(p.Lines)})
 	}
-	edited := rewrite.Splice(raw, applied)
-	if got, want := encoding.Decode(nil, edited).Content, rewrite.Splice(body.Content, edits); !bytes.Equal(got, want) {
+	edited := splice.Apply(raw, applied)
+	if got, want := encoding.Decode(nil, edited).Content, splice.Apply(body.Content, edits); !bytes.Equal(got, want) {
 		t.Fatalf("%q with %v became %q\n got %q\nwant %q", raw, edits, edited, got, want)
 	}
 	return edited
