@@ -28,7 +28,7 @@ func interruptible() (context.Context, context.CancelFunc) {
 }
 
 func (f *batchFlags) open(paths []string) *mailbox.Input {
-	return mailbox.Open(paths, &mailbox.InputOptions{Shard: f.shard, MaxSize: f.parse.MaxSize})
+	return mailbox.Open(paths, &mailbox.InputOptions{Shard: f.shard, MaxSize: f.parse.MaxSize, Limits: &f.parse})
 }
 
 // parsing returns the function that parses a message as a reader sees it and passes it to work.

@@ -5,10 +5,13 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+
+	"github.com/relink/relink/mhtml/unpack"
 )
 
 // file is a file or folder of the input, and its place in an output folder.
 type file struct {
+	input  *Input
 	path   string
 	role   role
 	parent *file       // the folder in which it was found; nil if it was named
@@ -16,6 +19,9 @@ type file struct {
 
 	// mirror is its path in a copy of the input.
 	mirror string
+	// convertedMirror is that path for its content as MIME, if it is in another format.
+	convertedMirror string
+	renamer         *renamer
 	// stem is its path, with no extension, where each message gets an output of its own.
 	stem string
 
@@ -25,6 +31,12 @@ type file struct {
 	isMbox       bool
 	inStore      bool // it is a folder that a mail program keeps, or lies in one
 	inBundle     bool // the same for a mailbox of Apple Mail
+
+	// format is what the file holds, which is the innermost format once isUnwrapped is set.
+	format           unpack.Format
+	isGzipped        bool
+	isUnwrapped      bool // its messages were converted as it was read
+	needsAttachments bool // it is a .partial.emlx whose copy must hold its attachments
 
 	dialect dialect       // of an mbox
 	maildir *maildirState // set for a Maildir
@@ -65,7 +77,8 @@ func (f *file) failure(err error) (*Message, error) {
 	return &Message{Name: f.name(), file: f}, err
 }
 
-var errChanged = errors.New("the file changed while it was being read")
+// ErrChanged is the error for a file that is no longer as it was when it was first read.
+var ErrChanged = errors.New("another program changed the file meanwhile")
 
 // open opens a regular file and notes its state.
 func (f *file) open() (*os.File, error) {
@@ -82,7 +95,7 @@ func (f *file) reopen() (*os.File, error) {
 	}
 	if !f.isUnchanged(info) {
 		_ = source.Close() // Nothing was read.
-		return nil, errChanged
+		return nil, ErrChanged
 	}
 	return source, nil
 }

@@ -2,6 +2,7 @@ package mailbox
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"runtime"
 	"slices"
@@ -11,8 +12,9 @@ import (
 
 // InPlace returns a sink that replaces each file in which something changed.
 // The new file is on disk before it takes the old one's name, so a kill or a full
-// disk loses nothing. It refuses a file that changed since it was read, an mbox
-// that another program has locked, and a change to a caller's own message.
+// disk loses nothing. It refuses a file that changed since it was read, one whose
+// format would change, an mbox that another program has locked, and a change to a
+// caller's own message.
 func (in *Input) InPlace() (Sink, error) {
 	if slices.Contains(in.paths, stdinPath) {
 		return nil, errors.New("standard input cannot be changed in place")
@@ -20,6 +22,7 @@ func (in *Input) InPlace() (Sink, error) {
 	if in.opts.Shard.Count > 1 && in.IsOneFile() {
 		return nil, errors.New("shards cannot change one file in place: write each to a file of its own")
 	}
+	in.inPlace = true
 	return &inPlaceSink{}, nil
 }
 
@@ -39,6 +42,8 @@ func (s *inPlaceSink) Put(o *Outcome) error {
 	case o.mbox != nil:
 		s.putInMbox(o)
 		return nil
+	case o.Err == nil && o.file != nil && !o.file.keepsFormat():
+		return formatError(o.file)
 	case !o.hasOutput():
 		return nil
 	case o.file == nil:
@@ -87,9 +92,16 @@ func (w *mboxOutput) beginReplacement() error {
 
 var errNotRegular = errors.New("only a regular file can be changed in place")
 
+func formatError(f *file) error {
+	return fmt.Errorf("changing it in place would change its format (%s) to MIME: write a copy, with -o", f.formatName())
+}
+
 func checkReplaceable(mbox *file) error {
 	if mbox.isStream {
 		return errNotRegular
+	}
+	if !mbox.keepsFormat() {
+		return formatError(mbox)
 	}
 	unlock, err := lockMbox(realPath(mbox.path))
 	if err != nil {
@@ -142,7 +154,7 @@ func (r *replacement) Commit(func() error) error {
 	return r.File.Commit(func() error {
 		now, err := os.Stat(r.old.path)
 		if err != nil || !r.old.isUnchanged(now) {
-			return errors.New("another program changed the file meanwhile, so it was left as it is")
+			return fmt.Errorf("%w, so it was left as it is", ErrChanged)
 		}
 		if r.beforeRename != nil {
 			r.beforeRename()

@@ -20,6 +20,8 @@ type InputOptions struct {
 	Shard Shard
 	// MaxSize refuses larger messages unread. Zero means [mhtml.DefaultMaxSize].
 	MaxSize int64
+	// Limits bounds the unpacking of gzip, UTF-16 and CR line ends. Nil means the defaults.
+	Limits *mhtml.Options
 	// Stdin is what the path "-" reads. Nil means os.Stdin.
 	Stdin io.Reader
 }
@@ -32,6 +34,7 @@ type Input struct {
 
 	outputFolder fs.FileInfo // set if it lies within the input, of which it is no part
 	mirror       *mirrorSink // if set, it is given what is no message, such as a Maildir's own files
+	inPlace      bool        // its files are to be changed in place
 }
 
 // Open returns the input at the given paths. A path that cannot be read gives an error in [Input.Messages].

@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -27,6 +28,15 @@ func (f *file) becomeMaildir() {
 	f.maildir = &maildirState{
 		courierKeywords: sync.OnceValues(func() (map[string]string, error) { return maildir.ReadCourierKeywords(f.path) }),
 	}
+}
+
+// maildirMailbox returns the mailbox name of a Maildir. In Maildir++, the folder ".A.B" is the mailbox "A/B".
+func maildirMailbox(folder *file) string {
+	above, name := path.Split(filepath.ToSlash(folder.stem))
+	if levels, found := strings.CutPrefix(name, "."); found {
+		name = strings.ReplaceAll(levels, ".", "/")
+	}
+	return above + name
 }
 
 // maildirName returns the file name for a Maildir message, with the size of its output.

@@ -59,6 +59,7 @@ func (in *Input) readMbox(box *mbox, yield yieldFunc) bool {
 	f := box.file
 	f.isMbox = true
 	f.dialect = scanner.dialect
+	in.nameConverted(f)
 
 	first := scanner.messageAt(0)
 	if first.isLast && scanner.err == nil {

@@ -88,7 +88,7 @@ func (w *mboxOutput) copyRange(start, end int64) error {
 	}
 	n, err := io.Copy(w.out, io.NewSectionReader(w.source, start, end-start))
 	if err == nil && n < end-start {
-		return errChanged
+		return ErrChanged
 	}
 	return err
 }

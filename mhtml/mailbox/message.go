@@ -2,8 +2,11 @@ package mailbox
 
 import (
 	"bytes"
+	"path/filepath"
 
 	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/internal/scratch"
+	"github.com/relink/relink/mhtml/unpack"
 )
 
 // Message is one whole message. An [Input] yields them, and a caller can make
@@ -15,8 +18,11 @@ type Message struct {
 	Number int64
 	// Size is the bytes that it takes in its source.
 	Size int64
-	// Data is the message as stored, so with ">From " quoting in an mbox. [Run]
-	// reuses the memory of an Input's message once Options.Report has seen it.
+	// Data is the message as stored, so with ">From " quoting in an mbox. Gzip,
+	// UTF-16 and CR line ends are undone, but an Outlook or Safari file becomes
+	// MIME only in [Message.Parse] and [Rewrite].
+	//
+	// [Run] reuses the memory of an Input's message once Options.Report has seen it.
 	Data []byte
 	// Deleted is set for a message that Thunderbird has expunged, but left in its mbox.
 	Deleted bool
@@ -31,12 +37,32 @@ type Message struct {
 	// an mbox's separator line and the blank line before the next one.
 	opening, closing []byte
 
+	emlx      []byte       // the whole of an .emlx file
+	converted *unpack.File // set if the file was converted as it was read
+
 	buffer  []byte // the pooled memory that Data is in
 	scratch []byte // pooled memory for decoded parts
 }
 
 // Alone reports whether the message is the whole input.
-func (m *Message) Alone() bool { return m.file != nil && m.file.isWholeInput && m.mbox == nil }
+func (m *Message) Alone() bool { return m.file != nil && m.file.isWholeInput && m.Number == 0 }
+
+// Mailbox returns the name that a mail program would show for the message's folder
+// or mbox: its path below the input, with "/" between levels. It is empty at the top.
+func (m *Message) Mailbox() string {
+	f := m.file
+	switch {
+	case f == nil:
+		return ""
+	case f.inMaildir():
+		return maildirMailbox(f.parent.parent)
+	case f.isMbox && !hasMessageExtension(f.path):
+		return filepath.ToSlash(mboxFolder(f))
+	case f.parent == nil:
+		return ""
+	}
+	return filepath.ToSlash(f.parent.stem)
+}
 
 // Unquoted returns Data with an mbox's ">From " quoting undone, as a reader should see it.
 func (m *Message) Unquoted() []byte {
@@ -53,23 +79,35 @@ func (m *Message) Unquoted() []byte {
 	return unquoted
 }
 
-// Parse parses [Message.Unquoted]. Like Data, the result is valid until the message has been reported.
+// Parse parses the message as a reader should see it: unquoted, converted to MIME
+// if it is in another format, and with containers such as winmail.dat opened.
+// Like Data, the result is valid until the message has been reported.
 func (m *Message) Parse(opts *mhtml.Options) (*mhtml.Message, error) {
-	return m.parse(m.Unquoted(), opts)
+	msg, err := m.parseUnopened(opts)
+	if err != nil {
+		return nil, err
+	}
+	m.lendScratch(msg)
+	return unpack.Open(msg)
 }
 
-// parse lends the parser pooled memory, if the message is one whose memory [Run] takes back.
-func (m *Message) parse(data []byte, opts *mhtml.Options) (*mhtml.Message, error) {
-	var withScratch mhtml.Options
-	if opts != nil {
-		withScratch = *opts
+func (m *Message) parseUnopened(opts *mhtml.Options) (*mhtml.Message, error) {
+	if m.file != nil && (m.file.format == unpack.MIME || m.file.isMbox) {
+		return mhtml.Parse(m.Unquoted(), opts)
 	}
-	withScratch.Scratch = nil
-	if m.buffer != nil && m.scratch == nil && len(data) < maxPooledSize {
-		m.scratch = getBuffer(len(data))
-		withScratch.Scratch = m.scratch[:cap(m.scratch)]
+	converted, err := m.toMIME(opts)
+	if err != nil {
+		return nil, err
 	}
-	return mhtml.Parse(data, &withScratch)
+	return converted.Parse(opts)
+}
+
+// lendScratch gives a parsed message pooled memory, if m is one whose memory [Run] takes back.
+func (m *Message) lendScratch(msg *mhtml.Message) {
+	if m.buffer != nil && m.scratch == nil && len(m.Data) < maxPooledSize {
+		m.scratch = getBuffer(len(m.Data))
+		scratch.Lend(msg, m.scratch[:cap(m.scratch)])
+	}
 }
 
 func (m *Message) releaseScratch() {
@@ -86,5 +124,8 @@ func (m *Message) release() {
 	putBuffer(m.buffer)
 	m.buffer = nil
 	m.Data = nil
-	m.opening, m.closing = nil, nil
+	m.opening = nil
+	m.closing = nil
+	m.emlx = nil
+	m.converted = nil
 }

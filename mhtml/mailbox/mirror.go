@@ -2,6 +2,7 @@ package mailbox
 
 import (
 	"bufio"
+	"cmp"
 	"io"
 	"path/filepath"
 	"strings"
@@ -9,8 +10,8 @@ import (
 
 // Mirror returns a sink that writes at path the kind of thing that was read: a
 // message, an mbox, a Maildir or a folder of them. A message that failed is kept
-// as it is inside an mbox or Maildir, and left out elsewhere. A caller's own
-// message becomes a file named after its Name.
+// as it is inside an mbox or Maildir, and left out elsewhere. What was converted
+// to MIME gets a name that fits, and a caller's own message is named after its Name.
 //
 // Until the sink is closed, reading the input also copies the files that mail
 // programs keep beside their mail.
@@ -44,7 +45,7 @@ func (s *mirrorSink) Put(o *Outcome) error {
 	f := s.fileOf(o.Message)
 	switch {
 	case o.mbox != nil:
-		s.mboxes.mirror(o, s.create)
+		s.mboxes.mirror(o, s.createMbox)
 		return nil
 	case f.inMaildir():
 		name, err := maildirName(o)
@@ -55,12 +56,18 @@ func (s *mirrorSink) Put(o *Outcome) error {
 	case o.Err != nil:
 		return nil
 	}
-	return s.write(f, o.inEnvelope())
+	if s.isNamed(f) {
+		return s.write(f, f.mirror, o.forName(s.path))
+	}
+	if o.isConverted() {
+		return s.write(f, f.mimeMirror(), o.inEnvelope())
+	}
+	return s.write(f, f.mirror, o.inEnvelope())
 }
 
 func (s *mirrorSink) keepUnread(m *Message) error {
 	if m.mbox != nil {
-		s.mboxes.mirrorUnread(m, s.create)
+		s.mboxes.mirrorUnread(m, s.createMbox)
 		return nil
 	}
 	if m.file == nil || !m.file.inMaildir() || m.file.info == nil || m.file.role != mailFile {
@@ -84,26 +91,36 @@ func (s *mirrorSink) copyOther(f *file) error {
 		return err
 	}
 	defer source.Close() //nolint:errcheck // It was only read.
-	return s.write(f, source)
+	return s.write(f, f.mirror, source)
 }
 
-func (s *mirrorSink) writeEmpty(f *file) error { return s.write(f, strings.NewReader("")) }
+func (s *mirrorSink) writeEmpty(f *file) error {
+	return s.write(f, f.mimeMirror(), strings.NewReader(""))
+}
 
-func (s *mirrorSink) write(f *file, content io.WriterTo) error {
-	out, err := s.create(f)
+func (s *mirrorSink) write(f *file, place string, content io.WriterTo) error {
+	out, err := s.create(f, place)
 	if err != nil {
 		return err
 	}
 	return commit(out, content)
 }
 
-// create starts the copy of a file.
-func (s *mirrorSink) create(f *file) (output, error) {
-	if f.isWholeInput && !s.isFolder {
+// isNamed reports whether the copy of a file is the destination itself.
+func (s *mirrorSink) isNamed(f *file) bool { return f.isWholeInput && !s.isFolder }
+
+// create starts the copy of a file, at the given place if the destination is a folder.
+func (s *mirrorSink) create(f *file, place string) (output, error) {
+	if s.isNamed(f) {
 		return createNamed(s.path, s.namedOptions(f))
 	}
-	return createFile(filepath.Join(s.path, f.mirror), s.options(f))
+	return createFile(filepath.Join(s.path, place), s.options(f))
 }
+
+func (s *mirrorSink) createMbox(f *file) (output, error) { return s.create(f, f.mimeMirror()) }
+
+// mimeMirror returns the place of a file's copy as MIME.
+func (f *file) mimeMirror() string { return cmp.Or(f.convertedMirror, f.mirror) }
 
 // createFunc starts the output for an input file.
 type createFunc func(*file) (output, error)
@@ -149,7 +166,7 @@ func (s *mirrorToSink) Close() error {
 	return nil
 }
 
-func (s *mirrorToSink) create(*file) (output, error) { return s.out, nil }
+func (s *mirrorToSink) createMbox(*file) (output, error) { return s.out, nil }
 
 func (s *mirrorToSink) Put(o *Outcome) error {
 	if o.Files != nil {
@@ -157,7 +174,7 @@ func (s *mirrorToSink) Put(o *Outcome) error {
 	}
 	switch {
 	case o.mbox != nil:
-		s.mboxes.mirror(o, s.create)
+		s.mboxes.mirror(o, s.createMbox)
 		return nil
 	case o.Err != nil:
 		return nil
@@ -167,7 +184,7 @@ func (s *mirrorToSink) Put(o *Outcome) error {
 
 func (s *mirrorToSink) keepUnread(m *Message) error {
 	if m.mbox != nil {
-		s.mboxes.mirrorUnread(m, s.create)
+		s.mboxes.mirrorUnread(m, s.createMbox)
 	}
 	return nil
 }

@@ -20,6 +20,7 @@ type outputNames struct {
 	taken   uniquename.Set
 
 	subfolders map[string]*outputFolder // by mailbox name
+	renamer    *renamer
 }
 
 // outputFolder is the place of the subfolders that have one mailbox name.
@@ -32,6 +33,7 @@ type outputFolder struct {
 // newOutputNames names the subfolders first, so that files make way for them.
 func newOutputNames(folder *file, entries listing, taken uniquename.Set) *outputNames {
 	n := &outputNames{folder: folder, entries: entries, taken: taken, subfolders: map[string]*outputFolder{}}
+	n.renamer = &renamer{list: entries.names}
 	for _, entry := range entries {
 		if !entry.IsDir() || n.isFlattened(entry.Name()) {
 			continue
@@ -101,6 +103,22 @@ func isNumberedStem(name string) bool {
 
 func withoutExtension(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
 
+func withoutGzipExtension(name string) string {
+	if strings.EqualFold(filepath.Ext(name), ".gz") && strings.Trim(withoutExtension(name), ".") != "" {
+		return withoutExtension(name)
+	}
+	return name
+}
+
+// withoutFormat takes off the extensions that name a file's format, such as ".eml.gz".
+func withoutFormat(name string) string {
+	name = withoutGzipExtension(name)
+	if stem, found := strings.CutSuffix(name, partialEMLX); found {
+		return stem
+	}
+	return withoutExtension(name)
+}
+
 // claimName takes a file's name, with a number before its extension if it is in use.
 func claimName(taken uniquename.Set, name string) string {
 	return taken.Claim(withoutExtension(name), filepath.Ext(name))
@@ -108,9 +126,38 @@ func claimName(taken uniquename.Set, name string) string {
 
 // claimStem takes a file's name without its extension, unless that alone tells it from another.
 func claimStem(taken uniquename.Set, name string) string {
-	stem := withoutExtension(name)
+	stem := withoutFormat(name)
 	if strings.Trim(stem, ".") == "" || taken.Has(stem) {
 		stem = name
 	}
 	return taken.Claim(stem, "")
+}
+
+// renamer names the files of one folder whose format changes in a copy of the input.
+type renamer struct {
+	list func() []string // the names in the folder, which are needed only once a file is renamed
+
+	taken    uniquename.Set
+	variants map[string]int // how many names differ only in their format, by what they share
+}
+
+// rename returns the fitting name, or else adds the extension to the old name if
+// another file has the fitting one or could want it. That does not depend on
+// which of the files a run reads, so all shards agree.
+func (r *renamer) rename(name, fitting, extension string) string {
+	if fitting == name {
+		return name
+	}
+	if r.taken == nil {
+		r.taken = uniquename.Set{}
+		r.variants = map[string]int{}
+		for _, other := range r.list() {
+			r.taken.Add(other)
+			r.variants[strings.ToLower(withoutFormat(other))]++
+		}
+	}
+	if r.taken.Has(fitting) || r.variants[strings.ToLower(withoutFormat(name))] > 1 {
+		return r.taken.Claim(name, extension)
+	}
+	return r.taken.Claim(fitting, "")
 }

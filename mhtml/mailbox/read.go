@@ -1,18 +1,20 @@
 package mailbox
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"os"
 
 	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/unpack"
 )
 
 const (
 	// smallFileSize is the size up to which a file is read whole before it is known what it is.
 	smallFileSize = 256 << 10
 	// headSize is how much of a larger file is read to find that out.
-	headSize = 4 << 10
+	headSize = unpack.HeadSize
 )
 
 // yieldFunc takes a message or a failure, and reports whether to go on.
@@ -50,42 +52,86 @@ func (in *Input) readRegular(f *file, source *os.File, yield yieldFunc) bool {
 		firstRead = headSize
 	}
 	err := m.fill(source, 0, firstRead)
-	if err == nil && !f.inMaildir() && startsMbox(m.Data) {
+	f.format = unpack.Detect(m.Data)
+
+	switch {
+	case f.inMaildir(): // There a file is one message, whatever it starts with.
+	case f.format == unpack.MIME && startsMbox(m.Data):
 		m.release()
 		return in.readMbox(newFileMbox(f, source), yield)
+	case f.format == unpack.Gzip && gzipHoldsMbox(source):
+		m.release()
+		defer source.Close() //nolint:errcheck // It was only read.
+		return in.readGzipMbox(f, source, m.Size, yield)
 	}
-	if err == nil {
-		err = in.checkSize(m.Size)
-	}
+
 	if err == nil && firstRead < m.Size {
-		err = m.fill(source, 0, m.Size)
+		err = in.readLarge(m, source)
 	}
 	_ = source.Close() // It was only read.
-	return in.yieldLoose(m, err, yield)
+	return in.yieldFile(m, err, yield)
+}
+
+// readLarge reads a file of which m holds the head, unless that or its size rules it out.
+func (in *Input) readLarge(m *Message, source io.ReaderAt) error {
+	if err := checkHead(m.file.format, m.Data); err != nil {
+		return err
+	}
+	if err := in.checkSize(m.Size); err != nil {
+		return err
+	}
+	return m.fill(source, 0, m.Size)
+}
+
+// checkHead refuses a file whose first bytes show that it is no message.
+func checkHead(format unpack.Format, head []byte) error {
+	if format == unpack.PST {
+		return unpack.ErrPST
+	}
+	showsEnough := len(bytes.TrimLeft(head, " \t\r\n")) > headSize*3/4
+	if format != unpack.MIME || !showsEnough {
+		return nil
+	}
+	if _, err := mhtml.Parse(head, nil); errors.Is(err, mhtml.ErrNotMIME) {
+		return err
+	}
+	return nil
 }
 
 func (in *Input) readStream(f *file, r io.Reader, yield yieldFunc) bool {
-	s := newStream(r, in.opts.MaxSize)
-	if startsMbox(s.head()) {
+	s := newStream(r, in.sizeLimit())
+	f.format = unpack.Detect(s.head())
+	switch {
+	case f.format == unpack.MIME && startsMbox(s.head()):
 		return in.readMbox(newStreamMbox(f, s), yield)
+	case f.format == unpack.Gzip && gzipHoldsMbox(s):
+		return in.readGzipMbox(f, s.fromStart(), 0, yield)
 	}
-	data, err := s.all()
-	m := &Message{Name: f.name(), Size: int64(len(data)), Data: data, file: f}
+	m := &Message{Name: f.name(), file: f}
+	err := checkHead(f.format, s.head())
+	if err == nil {
+		m.Data, err = s.all()
+		m.Size = int64(len(m.Data))
+	}
+	return in.yieldFile(m, err, yield)
+}
+
+// yieldFile yields what is in a file that has been read whole.
+func (in *Input) yieldFile(m *Message, err error, yield yieldFunc) bool {
+	f := m.file
 	if err == nil {
 		err = in.checkSize(m.Size)
 	}
+	if err != nil || f.format == unpack.MIME {
+		return in.yieldLoose(m, err, yield)
+	}
+	err = in.unwrap(m)
+	if err == nil && f.isUnwrapped && !f.inMaildir() && startsMbox(m.Data) {
+		defer m.release()
+		return in.readMbox(newStreamMbox(f, newStream(bytes.NewReader(m.Data), in.sizeLimit())), yield)
+	}
+	in.nameConverted(f)
 	return in.yieldLoose(m, err, yield)
-}
-
-// skipEmpty deals with a mailbox that holds no messages, or none of this shard.
-func (in *Input) skipEmpty(f *file, yield yieldFunc) bool {
-	if in.mirror == nil {
-		return true
-	}
-	if err := in.mirror.writeEmpty(f); err != nil {
-		return yield(f.failure(fileError{err}))
-	}
-	return true
 }
 
 // yieldLoose yields a message that is a file of its own.
@@ -100,9 +146,24 @@ func (in *Input) yieldLoose(m *Message, err error, yield yieldFunc) bool {
 	return yield(m, err)
 }
 
+// skipEmpty deals with a mailbox that holds no messages, or none of this shard.
+func (in *Input) skipEmpty(f *file, yield yieldFunc) bool {
+	if in.mirror == nil {
+		return true
+	}
+	if err := in.mirror.writeEmpty(f); err != nil {
+		return yield(f.failure(fileError{err}))
+	}
+	return true
+}
+
+func (in *Input) sizeLimit() *mhtml.LimitError {
+	return &mhtml.LimitError{Limit: mhtml.SizeLimit, Max: in.opts.MaxSize}
+}
+
 func (in *Input) checkSize(size int64) error {
 	if size > in.opts.MaxSize {
-		return &mhtml.LimitError{Limit: mhtml.SizeLimit, Max: in.opts.MaxSize}
+		return in.sizeLimit()
 	}
 	return nil
 }
@@ -118,7 +179,7 @@ func (m *Message) fill(source io.ReaderAt, offset, size int64) error {
 	}
 	m.release()
 	if errors.Is(err, io.EOF) {
-		return errChanged
+		return ErrChanged
 	}
 	return err
 }

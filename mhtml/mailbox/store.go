@@ -10,6 +10,7 @@ import (
 	"github.com/relink/relink/mhtml/internal/atomicfile"
 	"github.com/relink/relink/mhtml/internal/maildir"
 	"github.com/relink/relink/mhtml/internal/mimetree/header"
+	"github.com/relink/relink/mhtml/unpack"
 )
 
 // A store is a folder that a mail program keeps, with all below it. Beside the
@@ -50,7 +51,7 @@ func isClutter(name string) bool {
 
 // hasMessageExtension reports whether a file's name says that it is one message.
 func hasMessageExtension(name string) bool {
-	switch strings.ToLower(filepath.Ext(name)) {
+	switch strings.ToLower(filepath.Ext(withoutGzipExtension(name))) {
 	case ".eml", ".emlx", ".mht", ".mhtml", ".msg", ".webarchive":
 		return true
 	}
@@ -59,7 +60,7 @@ func hasMessageExtension(name string) bool {
 
 // hasMboxExtension reports whether a file's name says that it is an mbox.
 func hasMboxExtension(name string) bool {
-	extension := strings.ToLower(filepath.Ext(name))
+	extension := strings.ToLower(filepath.Ext(withoutGzipExtension(name)))
 	return extension == ".mbox" || extension == ".mbx"
 }
 
@@ -71,6 +72,14 @@ func (l listing) has(name string) bool {
 		return strings.Compare(entry.Name(), name)
 	})
 	return found
+}
+
+func (l listing) names() []string {
+	names := make([]string, len(l))
+	for i, entry := range l {
+		names[i] = entry.Name()
+	}
+	return names
 }
 
 // folderRole decides what a subfolder is, as far as its name and those beside it tell.
@@ -114,8 +123,16 @@ func startsLikeMail(path string) bool {
 	defer source.Close() //nolint:errcheck // It was only read.
 	head := make([]byte, headSize)
 	n, _ := source.ReadAt(head, 0) // Most side files are shorter.
-	head = afterLeadingBlanks(head[:n])
-	return startsMbox(head) || header.KnownFieldAhead(head) >= 0
+	head = head[:n]
+	switch unpack.Detect(head) {
+	case unpack.MIME:
+		return startsMbox(head) || header.KnownFieldAhead(afterLeadingBlanks(head)) >= 0
+	case unpack.Gzip:
+		return gzipHoldsMbox(source)
+	case unpack.WebArchive, unpack.UTF16: // Settings come in property lists and UTF-16 too.
+		return false
+	}
+	return true
 }
 
 // isEmptyMailbox reports whether a file of no bytes is a mailbox with no messages, and not a message that was lost.

@@ -1,6 +1,7 @@
 package mailbox
 
 import (
+	"bytes"
 	"errors"
 	"io"
 
@@ -9,8 +10,8 @@ import (
 
 // stream gives random access to the part of a pipe that has not been let go.
 type stream struct {
-	reader  io.Reader
-	maxSize int64 // of one message
+	reader io.Reader
+	limit  *mhtml.LimitError // on one message
 
 	held   []byte
 	start  int64 // the offset of held
@@ -18,7 +19,7 @@ type stream struct {
 	err    error // why nothing more can be read, io.EOF included
 }
 
-func newStream(r io.Reader, maxSize int64) *stream { return &stream{reader: r, maxSize: maxSize} }
+func newStream(r io.Reader, limit *mhtml.LimitError) *stream { return &stream{reader: r, limit: limit} }
 
 // head returns the first bytes. A failure to read them comes up again at the next read.
 func (s *stream) head() []byte {
@@ -36,6 +37,9 @@ func (s *stream) all() ([]byte, error) {
 	}
 	return s.held, nil
 }
+
+// fromStart returns a reader of everything, which takes the stream's place.
+func (s *stream) fromStart() io.Reader { return io.MultiReader(bytes.NewReader(s.held), s.reader) }
 
 // ReadAt implements [io.ReaderAt] for offsets that have not been let go.
 func (s *stream) ReadAt(p []byte, offset int64) (int, error) {
@@ -72,13 +76,13 @@ func (s *stream) readMore() {
 }
 
 // maxHeld allows for one message, and the window that looks for its end.
-func (s *stream) maxHeld() int64 { return s.maxSize + windowSize }
+func (s *stream) maxHeld() int64 { return s.limit.Max + windowSize }
 
 // makeRoom drops what was let go, and moves to a larger buffer if that frees too little.
 func (s *stream) makeRoom() {
 	kept := s.held[s.needed-s.start:]
 	if int64(len(kept)) >= s.maxHeld() {
-		s.err = &mhtml.LimitError{Limit: mhtml.SizeLimit, Max: s.maxSize}
+		s.err = s.limit
 		return
 	}
 	if len(kept) >= cap(s.held)/2 {

@@ -17,11 +17,10 @@ import (
 // Names are handed out to the files of every shard, so that all shards agree on them.
 func (in *Input) files() iter.Seq2[*file, error] {
 	return func(yield func(*file, error) bool) {
-		w := &walker{Input: in, yield: yield}
-		mirrors := uniquename.Set{}
-		stems := uniquename.Set{}
+		w := &walker{Input: in, yield: yield, mirrors: uniquename.Set{}, stems: uniquename.Set{}}
+		w.renamer = &renamer{list: in.baseNames}
 		for _, path := range in.paths {
-			if !w.visitNamed(path, mirrors, stems) {
+			if !w.visitNamed(path) {
 				return
 			}
 		}
@@ -32,22 +31,29 @@ func (in *Input) files() iter.Seq2[*file, error] {
 type walker struct {
 	*Input
 	yield func(*file, error) bool
+
+	// These name the outputs of the paths that were given.
+	mirrors uniquename.Set
+	stems   uniquename.Set
+	renamer *renamer
 }
 
-func (w *walker) visitNamed(path string, mirrors, stems uniquename.Set) bool {
+func (w *walker) visitNamed(path string) bool {
 	f := describe(path)
+	f.input = w.Input
+	f.renamer = w.renamer
 	f.isWholeInput = len(w.paths) == 1
 	name := baseName(path)
 	if f.role == plainFolder {
 		if !f.isWholeInput { // Otherwise the output folder stands for it.
-			f.mirror = claimName(mirrors, name)
-			f.stem = stems.Claim(mailboxName(name), "")
+			f.mirror = claimName(w.mirrors, name)
+			f.stem = w.stems.Claim(mailboxName(name), "")
 		}
 		f.noteName(name)
 		return w.visitFolder(f, uniquename.Set{})
 	}
-	f.mirror = claimName(mirrors, name)
-	f.stem = claimStem(stems, name)
+	f.mirror = claimName(w.mirrors, name)
+	f.stem = claimStem(w.stems, name)
 	if !f.isWholeInput && !w.opts.Shard.Has(f.mirror) {
 		return true
 	}
@@ -84,6 +90,15 @@ func describe(path string) *file {
 		f.isStream = true
 	}
 	return f
+}
+
+func (in *Input) baseNames() []string {
+	taken := uniquename.Set{}
+	names := make([]string, len(in.paths))
+	for i, path := range in.paths {
+		names[i] = claimName(taken, baseName(path))
+	}
+	return names
 }
 
 // baseName returns the last element of a path, also of one such as "..".
@@ -127,10 +142,12 @@ func (w *walker) visitEntry(folder *file, entry fs.DirEntry, names *outputNames)
 		return true
 	}
 	f := &file{
-		path:   filepath.Join(folder.path, name),
-		parent: folder,
-		mirror: filepath.Join(folder.mirror, name),
-		isLink: entry.Type()&fs.ModeSymlink != 0,
+		input:   w.Input,
+		renamer: names.renamer,
+		path:    filepath.Join(folder.path, name),
+		parent:  folder,
+		mirror:  filepath.Join(folder.mirror, name),
+		isLink:  entry.Type()&fs.ModeSymlink != 0,
 	}
 	if entry.IsDir() {
 		return w.visitSubfolder(f, entry, names)
