@@ -1,127 +1,117 @@
 package main
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/mailbox"
 	"github.com/relink/relink/mhtml/render"
 )
 
+type renderFlags struct {
+	common batchFlags
+	urls   urlFlags
+
+	out        string
+	asJSON     bool
+	fragment   bool
+	foldQuotes bool
+	remote     string
+	partURL    string
+	remoteURL  string
+}
+
 func newRenderCommand() *cobra.Command {
-	var (
-		common      batchFlags
-		urls        urlFlags
-		remote, out string
-		asJSON      bool
-	)
+	var f renderFlags
 	cmd := &cobra.Command{
 		Use:   "render [flags] INPUT...",
 		Short: "Turn a message into HTML that is safe to show",
 		Long: `Render turns a message into one sanitized HTML page in UTF-8, with its embedded
-images as data: URLs. Remote content is blocked unless --remote allows it, and
-tracking pixels stay out even then.
+images as data: URLs. Remote content is blocked unless --remote or --remote-url
+allows it, and tracking pixels stay out even then.
 
-With --json it writes the page, the main headers, the attachments, the blocked
-URLs and the defects, as one line for each message.`,
+With --fragment the result is one element that can stand in your own page, beside
+other messages. With --json it is one line for each message, with the page, the
+addresses, the text, a snippet, the files, the blocked URLs and the defects.`,
 		Example: `  relink render message.eml -o message.html
   relink render --remote allow --unwrap --json message.eml
+  relink render --fragment --fold-quotes --part-url '/mail/7/{part}' message.eml
   relink render archive.mbox -o pages`,
 		Args: needsInput,
-		RunE: func(_ *cobra.Command, paths []string) error {
-			opts := render.Options{Links: urls.around()}
-			if remote == "allow" {
-				opts.Remote = render.AllowRemote
-			}
-			work := common.parsing(func(m *mailbox.Message, msg *mhtml.Message) (mailbox.Result, error) {
-				page, err := render.HTML(msg, &opts)
-				if err != nil {
-					return mailbox.Result{}, err
-				}
-				result := mailbox.Result{Output: page, Dangling: page.Dangling, Warnings: cutOffWarning(msg)}
-				if asJSON {
-					var line bytes.Buffer
-					result.Output, err = &line, newJSONEncoder(&line).Encode(newPageRecord(m.Name, msg, page))
-				}
-				return result, err
-			})
-			switch b := (batch{batchFlags: &common, input: common.open(paths), work: work}); {
-			case !asJSON:
-				return b.runEach(out, ".html")
-			case out == "":
-				return b.run(mailbox.ToWriter(stdout()), nil)
-			default:
-				return b.runEach(out, ".json")
-			}
-		},
+		RunE: f.run,
 	}
-	addChoice(cmd, &remote, "remote", "whether the page may load remote content", "block", "allow")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "write JSON with the page and what is known about it")
-	addOutput(cmd, &out, "write to this file, or for several messages this folder")
-	urls.add(cmd)
-	common.add(cmd)
+	flags := cmd.Flags()
+	addChoice(cmd, &f.remote, "remote", "whether the page may load remote content", "block", "allow")
+	flags.StringVar(&f.remoteURL, "remote-url", "", "load remote content from this `TEMPLATE`, which holds {url} and may hold {kind}")
+	flags.StringVar(&f.partURL, "part-url", "", "refer to parts by this `TEMPLATE`, which holds {part}, and embed none")
+	flags.BoolVar(&f.fragment, "fragment", false, "write one element for your own page, not a document")
+	flags.BoolVar(&f.foldQuotes, "fold-quotes", false, "put quoted history behind a disclosure triangle")
+	flags.BoolVar(&f.asJSON, "json", false, "write JSON with the page and what is known about the message")
+	addOutput(cmd, &f.out, "write to this file, or for several messages this folder")
+	f.urls.add(cmd)
+	f.common.add(cmd)
 	return cmd
 }
 
-type pageRecord struct {
-	File        string             `json:"file"`
-	Headers     map[string]string  `json:"headers"`
-	Attachments []attachmentRecord `json:"attachments"`
-	Blocked     []blockedRecord    `json:"blocked"`
-	Defects     []defectRecord     `json:"defects"`
-	HTML        string             `json:"html"`
-}
-
-type attachmentRecord struct {
-	Part      string `json:"part"`
-	Filename  string `json:"filename"`
-	MediaType string `json:"media_type"`
-	Size      int    `json:"size"`
-}
-
-type blockedRecord struct {
-	URL     string `json:"url"`
-	Tracker bool   `json:"tracker"`
-}
-
-type defectRecord struct {
-	Part    string `json:"part"`
-	Problem string `json:"problem"`
-}
-
-var mainHeaders = []string{"From", "To", "Cc", "Reply-To", "Date", "Subject", "Message-ID"}
-
-func newPageRecord(name string, msg *mhtml.Message, page *render.Page) *pageRecord {
-	record := &pageRecord{
-		File: name, HTML: string(page.Bytes()), Headers: map[string]string{},
-		Attachments: attachmentRecords(page), Blocked: []blockedRecord{}, Defects: defectRecords(msg),
+func (f *renderFlags) run(cmd *cobra.Command, paths []string) error {
+	opts, err := f.options(cmd)
+	if err != nil {
+		return err
 	}
-	for _, name := range mainHeaders {
-		if value := msg.Top().Header(name); value != "" {
-			record.Headers[strings.ToLower(name)] = value
+	work := f.common.parsing(func(m *mailbox.Message, msg *mhtml.Message) (mailbox.Result, error) {
+		return f.render(m.Name, msg, opts)
+	})
+	b := batch{batchFlags: &f.common, input: f.common.open(paths), work: work}
+	switch {
+	case !f.asJSON:
+		return b.runEach(f.out, ".html")
+	case f.out == "":
+		return b.run(mailbox.ToWriter(stdout()), nil)
+	default:
+		return b.runEach(f.out, ".json")
+	}
+}
+
+func (f *renderFlags) options(cmd *cobra.Command) (*render.Options, error) {
+	opts := &render.Options{Links: f.urls.around(), Fragment: f.fragment, FoldQuotes: f.foldQuotes}
+	if f.remote == "allow" {
+		opts.Remote = render.AllowRemote
+	}
+	if cmd.Flags().Changed("part-url") {
+		if !strings.Contains(f.partURL, "{part}") {
+			return nil, usagef("--part-url must hold {part}, as in '/mail/7/{part}'")
+		}
+		opts.PartURL = func(p *mhtml.Part) string { return strings.ReplaceAll(f.partURL, "{part}", p.Section()) }
+	}
+	if cmd.Flags().Changed("remote-url") {
+		if !strings.Contains(f.remoteURL, "{url}") {
+			return nil, usagef("--remote-url must hold {url}, as in '/proxy?u={url}'")
+		}
+		if cmd.Flags().Changed("remote") && f.remote == "block" {
+			return nil, usagef("--remote-url loads remote content, which --remote block forbids")
+		}
+		opts.RemoteByKind = func(url string, kind render.Kind) (string, bool) {
+			proxied := strings.ReplaceAll(f.remoteURL, "{kind}", string(kind))
+			return strings.ReplaceAll(proxied, "{url}", uri.Escape(url, uri.Component)), true
 		}
 	}
-	for _, b := range page.Blocked {
-		record.Blocked = append(record.Blocked, blockedRecord(b))
-	}
-	return record
+	return opts, nil
 }
 
-func attachmentRecords(page *render.Page) []attachmentRecord {
-	records := []attachmentRecord{}
-	for _, a := range page.Attachments {
-		records = append(records, attachmentRecord{a.Part.Section(), a.Filename, a.MediaType, len(a.Part.Body())})
+func (f *renderFlags) render(name string, msg *mhtml.Message, opts *render.Options) (mailbox.Result, error) {
+	page, err := render.HTML(msg, opts)
+	if err != nil {
+		return mailbox.Result{}, err
 	}
-	return records
-}
-
-func defectRecords(msg *mhtml.Message) []defectRecord {
-	records := []defectRecord{}
-	for _, d := range msg.Defects() {
-		records = append(records, defectRecord{d.Part.Section(), string(d.Kind)})
+	result := mailbox.Result{Output: page, Dangling: page.Dangling, Warnings: cutOffWarning(msg)}
+	if len(page.Blocked) > 0 {
+		result.Counts.Add("remote blocked", len(page.Blocked))
 	}
-	return records
+	if f.asJSON {
+		result.Output, err = newPageLine(name, page, opts.Links)
+	}
+	return result, err
 }

@@ -1,41 +1,39 @@
 package render
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/mhtml"
-	"github.com/relink/relink/mhtml/internal/body"
-	"github.com/relink/relink/mhtml/internal/dataurl"
-	"github.com/relink/relink/mhtml/internal/mediatype"
+	"github.com/relink/relink/mhtml/content"
+	"github.com/relink/relink/mhtml/internal/scanopts"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/sanitize"
 )
 
-// maxRepeats is how many bytes of repeated data: URLs are written before images share one style rule.
-const maxRepeats = 256 << 10
-
-// embedded is a part that the page shows.
-type embedded struct {
-	url    string
-	number int // from 1, once it has a style rule
-}
-
-func (r *renderer) sanitizeOptions(p *mhtml.Part, from *mhtml.Link) *sanitize.Options {
+// sanitizeOptions says what becomes of the links of a part. From is the link that
+// led to it, or nil. Scope is that of its box, or "" if it has the document to itself.
+func (r *renderer) sanitizeOptions(p *mhtml.Part, from *mhtml.Link, scope string) *sanitize.Options {
 	return &sanitize.Options{
-		Scan:      *p.RewriteOptions(from),
-		Load:      func(ref rewrite.Ref, hidden bool) (string, bool) { return r.load(p.Link(ref), hidden) },
-		Sheet:     func(ref rewrite.Ref) ([]byte, bool) { return r.sheet(p.Link(ref)) },
+		Scan:      *scanOptions(p, from),
+		Scope:     scope,
+		Fragment:  r.Fragment,
+		Load:      func(ref rewrite.Ref, tracker bool) (string, bool) { return r.load(p.Link(ref), tracker, scope) },
+		Mark:      func(_ rewrite.Ref, alt string) sanitize.Mark { return r.mark(alt) },
+		Sheet:     func(ref rewrite.Ref) ([]byte, bool) { return r.sheet(p.Link(ref), scope) },
 		Hyperlink: func(ref rewrite.Ref) (sanitize.Target, bool) { return r.hyperlink(p.Link(ref)) },
 	}
 }
 
-// outside returns the URL of a link that names no part.
-func (r *renderer) outside(l *mhtml.Link) string {
-	if l.Dangling() {
-		r.page.Dangling++
+func scanOptions(p *mhtml.Part, from *mhtml.Link) *rewrite.Options {
+	if from == nil {
+		return scanopts.Of(p)
 	}
+	return scanopts.OfLinked(p, from.Part, from.Ref)
+}
+
+// outsideURL returns the URL of a link that names no part.
+func (r *renderer) outsideURL(l *mhtml.Link) string {
 	if r.Links != nil {
 		if url, ok := r.Links(l); ok {
 			return url
@@ -44,144 +42,147 @@ func (r *renderer) outside(l *mhtml.Link) string {
 	return l.URL
 }
 
-func (r *renderer) load(l *mhtml.Link, hidden bool) (string, bool) {
+func (r *renderer) load(l *mhtml.Link, tracker bool, scope string) (string, bool) {
 	if r.err != nil {
 		return "", false
 	}
-	if l.Target != nil {
-		return r.embed(l)
+	if l.Target == nil {
+		return r.loadRemote(l, tracker, scope)
 	}
-	url, ok := sanitize.WebURL(r.outside(l))
-	if !ok {
+	if l.Use == rewrite.AsStyleSheet { // It is no sheet, or sheet would have taken it.
 		return "", false
 	}
-	if r.Remote != nil && !hidden {
-		if allowed, ok := r.Remote(url); ok {
-			r.allowSource(allowed, l.Use == rewrite.AsStyleSheet)
+	f := r.shown(l.Target, l.Use)
+	if f.refusal != "" {
+		return r.refuse(l.URL, f.refusal)
+	}
+	place := placeOf(l)
+	if l.Element == "body" && place == inBackgroundAttribute && scope != "" {
+		place = inSheet // A box has no real body, so the sanitizer writes a rule.
+	}
+	return r.urlOf(f, place, l.Fragment()), r.err == nil
+}
+
+func (r *renderer) loadRemote(l *mhtml.Link, tracker bool, scope string) (string, bool) {
+	url, isWeb := sanitize.WebURL(r.outsideURL(l))
+	if !isWeb {
+		return r.refuse(l.Value, reasonOutsideWeb(url))
+	}
+	kind := kindOf(l.Use)
+	if !tracker && (kind != StyleSheet || scope == "") {
+		if allowed, ok := r.askRemote(url, kind); ok {
+			r.sources.allow(allowed, kind)
 			return allowed, r.spend(len(allowed))
 		}
 	}
-	if b := (Blocked{url, hidden}); !r.blocked[b] {
-		r.blocked[b], r.page.Blocked = true, append(r.page.Blocked, b)
+	blocked := Blocked{URL: url, Tracker: tracker}
+	if !r.blocked[blocked] {
+		r.blocked[blocked] = true
+		r.page.Blocked = append(r.page.Blocked, blocked)
+	}
+	if tracker {
+		return r.refuse(url, Tracker)
+	}
+	return r.refuse(url, RemoteBlocked)
+}
+
+func (r *renderer) askRemote(url string, kind Kind) (string, bool) {
+	switch {
+	case r.RemoteByKind != nil:
+		return r.RemoteByKind(url, kind)
+	case r.Remote != nil:
+		return r.Remote(url)
 	}
 	return "", false
 }
 
-// canShow reports whether a browser can make anything of a part where the link stands. One that it cannot is an attachment.
-func canShow(l *mhtml.Link, mediaType string) bool {
-	switch l.Use {
-	case rewrite.AsImage:
-		return mediatype.IsRaster(mediaType) || mediaType == "image/svg+xml"
-	case rewrite.AsFont, rewrite.AsMedia:
-		return l.Target.IsLeaf() && !strings.HasPrefix(mediaType, "text/")
+func kindOf(use rewrite.Use) Kind {
+	switch use {
+	case rewrite.AsStyleSheet:
+		return StyleSheet
+	case rewrite.AsFont:
+		return Font
+	case rewrite.AsMedia:
+		return Media
 	default:
-		return false
+		return Image
 	}
 }
 
-func (r *renderer) embed(l *mhtml.Link) (string, bool) {
-	e := r.shown[l.Target]
+// reasonOutsideWeb says why a URL that names no part and no web resource cannot be loaded.
+func reasonOutsideWeb(url string) Reason {
+	scheme := uri.Scheme(url)
 	switch {
-	case e == nil || e.url == "":
-		mediaType := l.Target.DetectType()
-		if !canShow(l, mediaType) {
-			return "", false
-		}
-		e = r.show(l.Target, mediaType)
-	case l.Use == rewrite.AsStyleSheet:
-		return "", false
-	case r.PartURL == nil && len(e.url) > 256 && l.Element == "img" && l.Attribute == "src":
-		if r.repeats += int64(len(e.url)); r.repeats > maxRepeats {
-			return r.standFor(e), true
-		}
+	case scheme == "" || scheme == "thismessage":
+		return NoBase
+	case scheme == "file" || len(scheme) == 1: // One letter is a Windows drive.
+		return LocalFile
 	}
-	return e.url + l.Fragment(), r.spend(len(e.url))
+	return MissingPart
 }
 
-func (r *renderer) show(p *mhtml.Part, mediaType string) *embedded {
-	e := &embedded{url: r.partURL(p, mediaType)}
-	r.allowSource(e.url, false)
-	r.shown[p] = e
-	return e
+// refuse leaves out a load, and keeps the reason for mark.
+func (r *renderer) refuse(url string, reason Reason) (string, bool) {
+	r.lastRefusal = Picture{URL: url, Reason: reason}
+	return "", false
 }
 
-func (r *renderer) partURL(p *mhtml.Part, mediaType string) string {
-	if r.PartURL != nil {
-		return r.PartURL(p)
-	}
-	return dataurl.Part(mediaType, p)
+// mark lists the picture that was refused last.
+func (r *renderer) mark(alt string) sanitize.Mark {
+	picture := r.lastRefusal
+	picture.Alt = alt
+	r.page.Unshown = append(r.page.Unshown, picture)
+	return sanitize.Mark{Reason: string(picture.Reason), Tooltip: picture.Reason.Explain()}
 }
 
-func (r *renderer) standFor(e *embedded) string {
-	if e.number == 0 && r.spend(len(e.url)) {
-		e.number = len(r.rules) + 1
-		before, after := dataurl.StandRule(e.number)
-		r.rules = append(r.rules, before+`url("`+e.url+`")`+after...)
-	}
-	return dataurl.Stand(e.number)
+// sheetKey names a sheet as it is sanitized for one box.
+type sheetKey struct {
+	part  *mhtml.Part
+	scope string
 }
 
-// sheet returns an embedded style sheet, sanitized. A cycle of imports ends where it closes.
-func (r *renderer) sheet(l *mhtml.Link) ([]byte, bool) {
+// sheet returns the placeholder of an embedded style sheet. A cycle of imports ends where it closes.
+func (r *renderer) sheet(l *mhtml.Link, scope string) ([]byte, bool) {
 	if l.Target == nil || r.err != nil {
 		return nil, false
 	}
-	if syntax, ok := l.Target.Syntax(l); !ok || syntax != rewrite.SyntaxCSS {
+	syntax, isDocument := l.Target.Syntax(l)
+	if !isDocument || syntax != rewrite.SyntaxCSS {
 		return nil, false
 	}
-	text, _, err := r.sheets.Follow(l.Target, func() ([]byte, error) {
-		return sanitize.CSS(l.Target.Body(), r.sanitizeOptions(l.Target, l))
+	r.displayed[l.Target] = true
+	placeholder, _, err := r.sheets.Follow(sheetKey{l.Target, scope}, func() (string, error) {
+		body := r.bodyOf(l.Target)
+		r.scanForDangling(l.Target, l)
+		text, err := sanitize.CSS(body, r.sanitizeOptions(l.Target, l, scope))
+		r.spend(max(len(text), len(body))) // Each box that links the sheet has it read again.
+		return r.placeholder(slot{sheet: text}), err
 	})
 	r.fail(err)
-	if r.shown[l.Target] == nil {
-		r.shown[l.Target] = &embedded{}
-	}
-	return text, r.spend(len(text))
+	return []byte(placeholder), true
 }
 
 func (r *renderer) hyperlink(l *mhtml.Link) (sanitize.Target, bool) {
-	if _, fragment, ok := strings.Cut(l.URL, "#"); ok && l.ToSelf() {
-		return sanitize.Target{URL: "#" + fragment}, true
+	_, fragment := uri.CutFragment(l.URL)
+	if fragment != "" && l.ToSelf() {
+		return sanitize.Target{URL: fragment}, true
 	}
-	if l.Target == nil && uri.Scheme(l.URL) == "cid" { // An attachment outside any aggregate is named as a load would name it.
+	if l.Target == nil && uri.Scheme(l.URL) == "cid" {
+		// An attachment outside any aggregate is named as a load would name it.
 		l.Role = rewrite.Load
 		l = l.With(l.Value)
 	}
-	if _, isWeb := sanitize.WebURL(l.URL); l.Target == nil || isWeb {
-		url, ok := sanitize.LinkURL(r.outside(l))
+	_, isWeb := sanitize.WebURL(l.URL)
+	if l.Target == nil || isWeb {
+		url, ok := sanitize.LinkURL(r.outsideURL(l))
+		if !ok && strings.HasPrefix(strings.ToLower(l.Value), "www.") {
+			url, ok = sanitize.LinkURL(l.Value) // Its base is no web address.
+		}
 		return sanitize.Target{URL: url}, ok
 	}
 	if l.ToSelf() || r.err != nil {
 		return sanitize.Target{}, false
 	}
-	target, known := r.downloads[l.Target]
-	if !known {
-		target = sanitize.Target{URL: r.partURL(l.Target, "application/octet-stream"), Download: body.Filename(l.Target)}
-		r.downloads[l.Target] = target
-	}
-	return target, r.spend(len(target.URL))
-}
-
-// allowSource lets the page's policy pass a URL that the caller chose.
-func (r *renderer) allowSource(url string, isSheet bool) {
-	source := "'self'"
-	if scheme := uri.Scheme(url); scheme != "" {
-		source = scheme + ":"
-	} else if strings.HasPrefix(url, "//") {
-		source = "http:"
-	}
-	for _, list := range []*[]string{&r.sources, &r.sheetSources} {
-		if source != "data:" && !slices.Contains(*list, source) {
-			*list = append(*list, source)
-		}
-		if !isSheet {
-			break
-		}
-	}
-}
-
-func (r *renderer) policy() string {
-	media := strings.Join(append([]string{"data:"}, r.sources...), " ")
-	return "default-src 'none'; img-src " + media + "; font-src " + media + "; media-src " + media + "; style-src " +
-		strings.Join(append([]string{"'unsafe-inline'"}, r.sheetSources...), " ") + "; base-uri 'none'; form-action 'none'"
+	url := r.urlOf(r.download(l.Target), inAttribute, "")
+	return sanitize.Target{URL: url, Download: content.Filename(l.Target)}, r.err == nil
 }

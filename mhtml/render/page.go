@@ -1,83 +1,107 @@
 package render
 
 import (
-	"bytes"
-	"fmt"
-	"html"
 	"io"
-	"net"
-	"slices"
 
 	"github.com/relink/relink/mhtml"
-	"github.com/relink/relink/mhtml/internal/body"
-	"github.com/relink/relink/rewrite"
-	"github.com/relink/relink/rewrite/sanitize"
+	"github.com/relink/relink/mhtml/content"
 )
 
-// WriteTo writes the page.
-func (p *Page) WriteTo(w io.Writer) (int64, error) {
-	pieces := net.Buffers(slices.Clone(p.pieces))
-	return pieces.WriteTo(w)
+// Page is a rendered message. It reads pictures from the message as it is
+// written, so the message's memory must not change while the page is in use.
+type Page struct {
+	// Attachments are the files to offer to the reader.
+	Attachments []Attachment
+	// Inline are the files that the page displays.
+	Inline []Attachment
+	// Blocked are the remote resources that were left out, once each.
+	Blocked []Blocked
+	// Unshown are the <img> elements whose picture is not shown, in order.
+	Unshown []Picture
+	// Dangling counts the links that are [mhtml.Link.Dangling], also in elements that were left out.
+	Dangling int
+	// DanglingURLs are those links, once each.
+	DanglingURLs []string
+
+	// Title is the subject, as plain text.
+	Title string
+	// Doctype selects the layout mode that the first HTML body was written for. It is empty for quirks mode.
+	Doctype string
+	// Styles holds the <style> elements.
+	Styles *Markup
+	// Body is a document's <body> element, or a fragment's box without its styles.
+	Body *Markup
+	// Policy is the content security policy that a document carries, and that a fragment needs no more than.
+	Policy string
+
+	whole   *Markup
+	content *content.Content
 }
 
-// Bytes returns the page.
-func (p *Page) Bytes() []byte { return bytes.Join(p.pieces, nil) }
+// Content returns the message as the page read it, for its text and its snippet.
+func (p *Page) Content() *content.Content { return p.content }
 
-// assemble joins the items. The first HTML part sets the layout mode, and the
-// page's colours too if it leads. A later one keeps its colours on a box of its own.
-func (r *renderer) assemble(items []body.Item, pages []*sanitize.Page) {
-	if r.err != nil {
-		return
-	}
-	outer := &sanitize.Page{Doctype: "<!DOCTYPE html>"}
-	if first := slices.IndexFunc(pages, func(p *sanitize.Page) bool { return p != nil }); first == 0 {
-		outer = pages[0]
-	} else if first > 0 {
-		outer.Doctype = pages[first].Doctype
-	}
-	var styles, content [][]byte
-	for i, item := range items {
-		switch page := pages[i]; {
-		case page == outer:
-			styles, content = append(styles, page.Styles), append(content, page.Body)
-		case page != nil:
-			styles, content = append(styles, page.Styles), append(content, page.Box()...)
-		default:
-			content = append(content, r.plainItem(item))
-		}
-	}
-	if len(r.rules) > 0 {
-		styles = append(styles, []byte("<style>"), r.rules, []byte("</style>"))
-	}
-	r.page.Policy = r.policy()
-	head := `<head><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="` + r.page.Policy + `">` +
-		`<meta name="referrer" content="no-referrer"><meta http-equiv="x-dns-prefetch-control" content="off">` +
-		`<meta name="viewport" content="width=device-width,initial-scale=1"><title>` + html.EscapeString(r.message.Top().Header("Subject")) + "</title>\n"
-	r.page.pieces = slices.Concat([][]byte{[]byte(outer.Doctype + "<html>" + head)}, styles,
-		[][]byte{[]byte("</head>"), outer.OpenBody()}, content, [][]byte{[]byte("</body></html>\n")})
-	var size int64
-	for _, piece := range r.page.pieces {
-		size += int64(len(piece))
-	}
-	r.fail(r.account.Fits(size))
+// WriteTo writes the document or the fragment.
+func (p *Page) WriteTo(w io.Writer) (int64, error) { return p.whole.WriteTo(w) }
+
+// Bytes returns the document or the fragment.
+func (p *Page) Bytes() []byte { return p.whole.Bytes() }
+
+// Size returns a close upper bound on the number of bytes that [Page.WriteTo] writes.
+func (p *Page) Size() int64 { return p.whole.size }
+
+// Attachment is one of a message's files.
+type Attachment struct {
+	Part *mhtml.Part
+	// Filename is decoded, never empty, and holds no folder or control character.
+	Filename  string
+	MediaType string
 }
 
-func (r *renderer) plainItem(item body.Item) []byte {
-	p := item.Part
-	switch {
-	case item.Kind == body.Heading:
-		return body.AppendHeading(nil, p)
-	case item.Kind == body.Text:
-		return body.AppendText(nil, p, func(url string) (string, bool) {
-			link := &mhtml.Link{Ref: &rewrite.Ref{Value: url, URL: url, Role: rewrite.Hyperlink}, Part: p}
-			return sanitize.LinkURL(r.outside(link))
-		})
-	case r.shown[p] != nil:
-		return nil
+// Blocked is a remote resource that was left out.
+type Blocked struct {
+	URL string
+	// Tracker says that it is a tracking pixel, which stays out even where remote content is allowed.
+	Tracker bool
+}
+
+// Picture is a picture that the page does not show.
+type Picture struct {
+	URL    string // empty for a picture that stands between the bodies
+	Alt    string
+	Reason Reason
+}
+
+// Reason says why a picture is not shown. The picture's element has it as its data-relink-missing attribute.
+type Reason string
+
+// The reasons.
+const (
+	MissingPart   Reason = "missing-part"
+	NoBase        Reason = "no-base"
+	LocalFile     Reason = "local-file"
+	RemoteBlocked Reason = "blocked"
+	Tracker       Reason = "tracker"
+	Corrupt       Reason = "corrupt"
+	Unsupported   Reason = "unsupported"
+)
+
+// Explain returns the reason as a sentence for the reader.
+func (r Reason) Explain() string {
+	switch r {
+	case MissingPart:
+		return "The message does not include this picture."
+	case NoBase:
+		return "The message does not say which site this picture is on."
+	case LocalFile:
+		return "This picture is a file on the sender's computer."
+	case RemoteBlocked:
+		return "This picture is on the web, and was not loaded."
+	case Tracker:
+		return "This is a tracking pixel, and was not loaded."
+	case Corrupt:
+		return "This picture is damaged."
+	default:
+		return "Browsers cannot show this kind of picture."
 	}
-	url := r.show(p, p.DetectType()).url
-	if r.PartURL != nil {
-		url = html.EscapeString(url)
-	}
-	return fmt.Appendf(make([]byte, 0, len(url)+128), `<div><img style="max-width:100%%" alt="%s" src="%s"></div>`+"\n", html.EscapeString(p.Filename()), url)
 }

@@ -1,117 +1,185 @@
 // Package render turns a message into HTML that is safe to show and looks as its
 // sender meant, with a true list of attachments.
 //
-// [HTML] builds the page, and [Handler] serves it with its parts. The markup is
-// inert by itself (see package sanitize), and the page also carries a content
-// security policy. Remote content is blocked unless [Options] allows it. Show
-// the page as a document of its own, such as a sandboxed frame.
+// [HTML] builds a document for a frame, or with Options.Fragment a box for the
+// application's own page. [Handler] serves the document with its parts. The markup
+// is inert by itself (see package sanitize), and a document also carries a
+// content security policy. Remote content is blocked unless [Options] allows it.
 //
 // # Limits
 //
-// The message's MaxOutput bounds the page, and its MaxNesting bounds @import.
+// The message's MaxOutput bounds the page, and its MaxNesting bounds @import and
+// frames. The size of a page is bounded before any picture is encoded.
 package render
 
 import (
+	"io"
+
 	"github.com/relink/relink/mhtml"
-	"github.com/relink/relink/mhtml/internal/body"
+	"github.com/relink/relink/mhtml/content"
 	"github.com/relink/relink/mhtml/internal/walk"
 	"github.com/relink/relink/rewrite/sanitize"
 )
 
 // Options adjusts [HTML]. A nil *Options means the defaults.
+// The URLs and the markup that its functions return are trusted.
 type Options struct {
+	// Fragment makes the page one element with its own styles, which can stand in
+	// the application's page beside other messages, or in a reply.
+	Fragment bool
+	// Scope is the prefix of a fragment's class names and ids: a lower-case letter, then
+	// such letters, digits and hyphens. By default it is made from a hash of the message.
+	Scope string
+	// Headers puts From, To, Cc, Date and Subject above the body.
+	Headers bool
+	// Downloads lists the attachments below the body, each as a link that saves it.
+	Downloads bool
+	// FoldQuotes puts quoted history behind a disclosure triangle, which needs no script.
+	FoldQuotes bool
+	// CheckPictures reads each picture, even one that PartURL serves,
+	// and leaves a mark in place of one that is corrupt.
+	CheckPictures bool
+
 	// PartURL returns the URL under which the application serves a part. By default parts become data: URLs.
 	PartURL func(*mhtml.Part) string
+	// FileURL takes the place of PartURL for a caller that stores the files itself. It is
+	// asked at most twice about a part: once to show it, and once to offer it.
+	FileURL func(File) string
+
 	// Remote returns the URL to load a remote resource from, such as that of a
 	// proxy, or false to block it. By default all are blocked. It is never asked
-	// about a tracking pixel.
+	// about a tracking pixel, nor about a style sheet that could reach beyond its body.
 	Remote func(url string) (string, bool)
+	// RemoteByKind takes the place of Remote, and learns what the resource is used as.
+	RemoteByKind func(url string, kind Kind) (string, bool)
 	// Links changes each link that names no part before it is judged, as [mhtml.Unwrap] and [mhtml.Map] do.
 	Links mhtml.Policy
+
+	// Replace returns markup to stand in place of an HTML body, such as a frame.
+	// Its WriteTo is called more than once.
+	Replace func(body *mhtml.Part) (io.WriterTo, error)
+	// Policy replaces the document's content security policy. [NoPolicy] leaves it out.
+	Policy string
 }
+
+// NoPolicy is the Options.Policy of a document that carries none.
+const NoPolicy = "none"
 
 // AllowRemote is an Options.Remote that loads each resource from its own URL.
 func AllowRemote(url string) (string, bool) { return url, true }
 
-// Attachment is a part that the page does not show.
-type Attachment struct {
-	Part *mhtml.Part
-	// Filename is decoded, never empty, and holds no folder or control character.
+// Kind is what a page uses a remote resource as.
+type Kind string
+
+// The kinds of remote resource.
+const (
+	Image      Kind = "image"
+	Font       Kind = "font"
+	Media      Kind = "media" // sound or video
+	StyleSheet Kind = "stylesheet"
+)
+
+// File is a part as Options.FileURL is asked about it.
+type File struct {
+	Part      *mhtml.Part
 	Filename  string
 	MediaType string
+	// Download says that a link offers the file. Otherwise the page shows it.
+	Download bool
+	// Content writes what to store. For a download that is the part's exact bytes.
+	// A TIFF that is shown has become a PNG, and an SVG has been sanitized.
+	Content io.WriterTo
 }
 
-// Blocked is a remote resource that was left out.
-type Blocked struct {
-	URL string
-	// Tracker says that it is a tracking pixel, which stays out even where remote content is allowed.
-	Tracker bool
-}
-
-// Page is a rendered message.
-type Page struct {
-	Attachments []Attachment
-	Blocked     []Blocked // once each
-	Dangling    int       // links that are [mhtml.Link.Dangling]
-	// Policy is the content security policy that the page carries.
-	Policy string
-
-	pieces [][]byte
-}
-
+// renderer holds the state of one call of [HTML].
 type renderer struct {
 	Options
-	page    *Page
 	message *mhtml.Message
+	content *content.Content
+	page    *Page
 	account *walk.Account
-	err     error
+	// err is the first failure. The sanitizer's callbacks cannot return it, so they keep it here.
+	err error
 
-	shown                 map[*mhtml.Part]*embedded
-	downloads             map[*mhtml.Part]sanitize.Target
-	blocked               map[Blocked]bool
-	sheets                *walk.Walk[*mhtml.Part, []byte]
-	sources, sheetSources []string // for the policy
-	rules                 []byte   // for the images that are used too often to repeat
-	repeats               int64
+	// What the bodies have produced so far.
+	blocks         []block
+	styles         [][]byte
+	owner          *sanitize.Page // the one body that has the document to itself, or nil
+	doctype        string
+	boxes          int
+	showsSomething bool
+
+	displayed map[*mhtml.Part]bool
+	files     map[fileKey]*file
+	slots     []slot
+	sheets    *walk.Walk[sheetKey, string]
+	frames    *walk.Walk[*mhtml.Part, struct{}]
+	shared    []*file
+	tiffBytes int64 // of decoded pixels
+
+	blocked     map[Blocked]bool
+	dangling    map[string]bool
+	counted     map[*mhtml.Part]bool // the parts whose dangling links are counted
+	lastRefusal Picture              // why the latest load was refused
+	sources     policySources
 }
 
-// HTML renders a message as one document in UTF-8. Only a limit makes it fail.
+// HTML renders a message in UTF-8. It fails past a limit, and where a body that it needs cannot be fetched.
 func HTML(m *mhtml.Message, opts *Options) (*Page, error) {
-	limits := m.Options()
-	account := walk.NewAccount(limits.MaxNesting, limits.MaxOutput)
-	r := &renderer{
-		page: &Page{}, message: m, account: account,
-		shown: map[*mhtml.Part]*embedded{}, blocked: map[Blocked]bool{}, sheets: walk.New[*mhtml.Part, []byte](account), downloads: map[*mhtml.Part]sanitize.Target{},
+	r, err := newRenderer(m, opts)
+	if err != nil {
+		return nil, err
 	}
-	if opts != nil {
-		r.Options = *opts
+	r.addBodies()
+	r.countDanglingElsewhere()
+	r.listFiles()
+	r.explainBlankPage()
+	if r.Downloads {
+		r.addDownloads()
 	}
-	layout := body.Of(m)
-	pages := make([]*sanitize.Page, len(layout.Items))
-	for i, item := range layout.Items { // before the images, which they may show themselves
-		if item.Kind == body.HTML {
-			pages[i] = r.sanitize(item.Part)
-		}
-	}
-	r.assemble(layout.Items, pages)
+	r.assemble()
+	r.fail(r.content.Err())
 	if r.err != nil {
-		return nil, account.Explain(r.err)
-	}
-	for _, p := range layout.Others {
-		if r.shown[p] == nil {
-			r.page.Attachments = append(r.page.Attachments, Attachment{p, body.Filename(p), p.DetectType()})
-		}
+		return nil, r.account.Explain(r.err)
 	}
 	return r.page, nil
 }
 
-func (r *renderer) sanitize(p *mhtml.Part) *sanitize.Page {
-	if r.err != nil {
-		return nil
+func newRenderer(m *mhtml.Message, opts *Options) (*renderer, error) {
+	c := content.Of(m)
+	if err := c.Err(); err != nil {
+		return nil, err
 	}
-	page, err := sanitize.HTML(p.Body(), r.sanitizeOptions(p, nil))
-	r.fail(err)
-	return page
+	m = c.Message()
+	limits := m.Options()
+	account := walk.NewAccount(limits.MaxNesting, limits.MaxOutput)
+	r := &renderer{
+		message:   m,
+		content:   c,
+		page:      &Page{Title: m.Top().Header("Subject"), content: c},
+		account:   account,
+		doctype:   standardsDoctype,
+		displayed: map[*mhtml.Part]bool{},
+		files:     map[fileKey]*file{},
+		sheets:    walk.New[sheetKey, string](account),
+		frames:    walk.New[*mhtml.Part, struct{}](account),
+		blocked:   map[Blocked]bool{},
+		dangling:  map[string]bool{},
+		counted:   map[*mhtml.Part]bool{},
+	}
+	if opts != nil {
+		r.Options = *opts
+	}
+	switch {
+	case r.Scope != "" && !sanitize.IsScope(r.Scope):
+		return nil, sanitize.ErrScope
+	case r.Scope != "":
+	case r.Fragment:
+		r.Scope = r.hashedScope()
+	default:
+		r.Scope = "relink"
+	}
+	return r, nil
 }
 
 func (r *renderer) fail(err error) {
@@ -124,4 +192,15 @@ func (r *renderer) fail(err error) {
 func (r *renderer) spend(size int) bool {
 	r.fail(r.account.Spend(int64(size)))
 	return r.err == nil
+}
+
+func (r *renderer) listFiles() {
+	for _, f := range r.content.Files(func(p *mhtml.Part) bool { return r.displayed[p] }) {
+		listed := Attachment{Part: f.Part, Filename: f.Filename, MediaType: f.MediaType}
+		if f.Inline && !r.isUnreadable(f.Part) {
+			r.page.Inline = append(r.page.Inline, listed)
+		} else {
+			r.page.Attachments = append(r.page.Attachments, listed)
+		}
+	}
 }

@@ -3,44 +3,88 @@ package sanitize
 import (
 	"bytes"
 	"strings"
+	"sync"
 
 	"github.com/relink/relink/rewrite/internal/markup"
 )
 
-// treatment is what becomes of an element. One that is not listed loses its tags and keeps its content.
-type treatment uint8
+// nestingRule says how an HTML parser nests an element. One that is not listed loses its tags and keeps its content.
+type nestingRule uint8
 
 const (
-	unwrapped treatment = iota
-	kept
-	keptVoid
-	keptOptionalEnd
+	unlisted nestingRule = iota
+
+	// The tree does not track these: their tags cannot close a block.
+	emptyElement
+	inlineElement
+	paragraphElement
+	rubyElement
+
+	// A parser opens these again after a block that they were left open in.
+	formattingElement
+
+	blockElement
+	divElement // a block through which a list item closes the one before it
+	headingElement
+	listElement
+	itemElement
+	termElement
+	buttonElement
+	marqueeElement
+
+	// The parts of a table come last.
+	tableElement
+	captionElement
+	columnElement
+	rowGroupElement
+	rowElement
+	cellElement
 )
 
-// element is what the allowlist says of one name.
-type element struct {
-	treatment treatment
-	name      string // as it is written out
-	number    uint8  // the same for the same name
+// allowedElement is what the allowlist says of one name.
+type allowedElement struct {
+	name    string // as it is written out
+	nesting nestingRule
 }
 
-var elements = func() *markup.Table[element] {
-	all := map[string]element{}
-	for how, names := range [...]string{
-		kept: `a abbr acronym address article aside audio b bdi bdo big blockquote center cite code data del details
-			dfn dir div dl em fieldset figcaption figure font footer h1 h2 h3 h4 h5 h6 header hgroup i ins kbd label
-			legend main map mark marquee menu nav nobr ol picture pre q ruby s samp section small span strike strong
-			sub summary sup table time tt u ul var video`,
-		keptVoid:        "area br col hr img source wbr",
-		keptOptionalEnd: "caption colgroup dd dt li p rp rt tbody td tfoot th thead tr",
-	} {
+var elementNames = [...]string{
+	emptyElement:     "area br hr img input source wbr",
+	inlineElement:    "abbr acronym audio bdi bdo cite data del dfn ins kbd label legend map mark meter picture progress q rp rt samp span sub sup time var video",
+	paragraphElement: "p",
+	rubyElement:      "ruby",
+
+	formattingElement: "a b big code em font i nobr s small strike strong tt u",
+
+	blockElement:   "article aside blockquote center details dir dl fieldset figcaption figure footer header hgroup main menu nav pre section summary",
+	divElement:     "address div",
+	headingElement: "h1 h2 h3 h4 h5 h6",
+	listElement:    "ol ul",
+	itemElement:    "li",
+	termElement:    "dd dt",
+	buttonElement:  "button",
+	marqueeElement: "marquee",
+
+	tableElement:    "table",
+	captionElement:  "caption",
+	columnElement:   "col colgroup",
+	rowGroupElement: "tbody tfoot thead",
+	rowElement:      "tr",
+	cellElement:     "td th",
+}
+
+var allowedElements = sync.OnceValue(func() *markup.Table[*allowedElement] {
+	all := map[string]*allowedElement{}
+	for nesting, names := range elementNames {
 		for name := range strings.FieldsSeq(names) {
-			all[name] = element{treatment(how), name, uint8(len(all))}
+			all[name] = &allowedElement{name, nestingRule(nesting)}
 		}
 	}
-	all["listing"], all["plaintext"], all["xmp"] = all["pre"], all["pre"], all["pre"]
-	return markup.NewTable(all, element{})
-}()
+	for _, name := range []string{"listing", "plaintext", "xmp"} {
+		all[name] = all["pre"]
+	}
+	all["image"] = all["img"]
+	return markup.NewTable(all, &allowedElement{})
+})
 
 func set(words string) map[string]bool {
 	all := map[string]bool{}
@@ -50,54 +94,96 @@ func set(words string) map[string]bool {
 	return all
 }
 
-// isPlainAttribute allows the attributes that hold neither URLs nor code, on any element.
+// isPlainAttribute allows, on any element, the attributes that hold no URL, no code and no name that needs a scope.
 func isPlainAttribute(name []byte) bool {
 	switch string(name) {
-	case "abbr", "align", "alink", "alt", "aria-hidden", "aria-label", "axis", "bgcolor", "border", "bordercolor",
-		"bordercolordark", "bordercolorlight", "bottommargin", "cellpadding", "cellspacing", "char", "charoff", "class",
-		"clear", "color", "cols", "colspan", "compact", "controls", "coords", "datetime", "dir", "face", "frame",
-		"headers", "height", "hidden", "hspace", "id", "lang", "leftmargin", "link", "marginheight", "marginwidth",
-		"media", "name", "noshade", "nowrap", "open", "reversed", "rightmargin", "role", "rowspan", "rules", "scope",
-		"shape", "size", "sizes", "span", "start", "summary", "text", "title", "topmargin", "type", "valign", "value",
-		"vlink", "vspace", "width":
+	case "abbr", "align", "alink", "alt", "aria-hidden", "aria-label", "aria-level", "aria-roledescription", "axis", "bgcolor",
+		"border", "bordercolor", "bordercolordark", "bordercolorlight", "bottommargin", "cellpadding", "cellspacing", "char",
+		"charoff", "checked", "clear", "color", "cols", "colspan", "compact", "controls", "coords", "datetime", "dir", "face",
+		"frame", "height", "hidden", "hspace", "label", "lang", "leftmargin", "link", "marginheight", "marginwidth", "max",
+		"media", "min", "multiple", "noshade", "nowrap", "open", "placeholder", "reversed", "rightmargin", "role", "rows",
+		"rowspan", "rules", "scope", "selected", "shape", "size", "sizes", "span", "start", "summary", "text", "title",
+		"topmargin", "type", "valign", "value", "vlink", "vspace", "width":
 		return true
 	}
 	return false
 }
 
-// propertyFamilies allows a property whose name, after any vendor prefix, is one of these or begins with one and a hyphen.
-var propertyFamilies = set(`align animation appearance aspect backface background block border bottom box break caption
-	clear clip color column columns contain container content counter cursor direction display empty filter flex float
-	font gap grid hanging height hyphens image inline inset isolation justify left letter line list margin mask max min
-	mix object opacity order orphans outline overflow padding page perspective place position print quotes right rotate
-	row ruby scale size src supported tab table text top transform transition translate unicode vertical visibility white
-	widows width word writing z zoom`)
+// isDataAttribute allows data-*, but for the names that this package gives a meaning.
+func isDataAttribute(name []byte) bool {
+	rest, isData := bytes.CutPrefix(name, []byte("data-"))
+	if !isData || len(rest) == 0 || bytes.HasPrefix(rest, []byte("relink")) {
+		return false
+	}
+	return len(bytes.Trim(rest, "abcdefghijklmnopqrstuvwxyz0123456789-_.")) == 0
+}
 
-// functions compute values. None of them loads anything or reads the document, and image-set is handled apart.
-var functions = set(`blur brightness calc circle clamp color color-mix color-stop conic-gradient contrast counter counters
-	cubic-bezier drop-shadow ellipse env fit-content format from gradient grayscale hsl hsla hue-rotate hwb inset invert
-	lab lch light-dark linear linear-gradient local matrix matrix3d max min minmax oklab oklch opacity perspective polygon
-	radial-gradient rect repeat repeating-conic-gradient repeating-linear-gradient repeating-radial-gradient rgb rgba
-	rotate rotate3d rotatex rotatey rotatez saturate scale scale3d scalex scaley sepia skew skewx skewy steps tech to
-	translate translate3d translatex translatey translatez type var`)
+// isLinkScheme allows the schemes, besides the web's, whose programs ask the user before they act.
+func isLinkScheme(scheme string) bool {
+	switch scheme {
+	case "mailto", "ftp", "news", "xmpp",
+		"tel", "sms", "fax", "callto", "sip", "sips", "skype", "facetime", "facetime-audio",
+		"webcal", "webcals", "geo", "maps",
+		"conf", "gotomeeting", "lync", "msteams", "wbx", "webex", "webexteams", "zoommtg", "zoomphonecall", "zoomus":
+		return true
+	}
+	return false
+}
 
-// preludeFunctions may stand in a selector or a condition.
-var preludeFunctions = set(`and calc dir has is lang not nth-child nth-last-child nth-last-of-type nth-of-type or selector where`)
+// isAllowedProperty allows a custom property, and one whose name, after any
+// vendor prefix, is one of these words or begins with one and a hyphen.
+func isAllowedProperty(name []byte) bool {
+	family, _, _ := bytes.Cut(withoutVendor(name), []byte("-"))
+	switch string(family) {
+	case "accent", "align", "alignment", "all", "animation", "appearance", "aspect", "backdrop", "backface", "background",
+		"baseline", "block", "border", "bottom", "box", "break", "caption", "clear", "clip", "color", "column", "columns",
+		"contain", "container", "content", "counter", "cursor", "direction", "display", "dominant", "empty", "fill", "filter",
+		"flex", "float", "flood", "font", "gap", "grid", "hanging", "height", "hyphens", "image", "inline", "inset",
+		"isolation", "justify", "left", "letter", "line", "list", "margin", "marker", "mask", "max", "min", "mix", "object",
+		"opacity", "order", "orphans", "outline", "overflow", "padding", "page", "paint", "perspective", "place", "position",
+		"print", "quotes", "right", "rotate", "row", "ruby", "scale", "shape", "size", "src", "stop", "stroke", "supported",
+		"tab", "table", "text", "top", "transform", "transition", "translate", "unicode", "vector", "vertical", "visibility",
+		"white", "widows", "width", "word", "writing", "z", "zoom":
+		return true
+	}
+	return bytes.HasPrefix(name, []byte("--"))
+}
 
-// blockRules are the at-rules that are kept, besides @import.
-var blockRules = set("container font-face keyframes layer media page supports")
+// isValueFunction allows the functions that compute a value. None of them loads
+// anything or reads the document. image-set is handled apart.
+func isValueFunction(name []byte) bool {
+	switch string(name) {
+	case "blur", "brightness", "calc", "circle", "clamp", "color", "color-mix", "color-stop", "conic-gradient", "contrast",
+		"counter", "counters", "cubic-bezier", "drop-shadow", "ellipse", "env", "fit-content", "format", "from", "gradient",
+		"grayscale", "hsl", "hsla", "hue-rotate", "hwb", "inset", "invert", "lab", "lch", "light-dark", "linear",
+		"linear-gradient", "local", "matrix", "matrix3d", "max", "min", "minmax", "oklab", "oklch", "opacity", "perspective",
+		"polygon", "radial-gradient", "rect", "repeat", "repeating-conic-gradient", "repeating-linear-gradient",
+		"repeating-radial-gradient", "rgb", "rgba", "rotate", "rotate3d", "rotatex", "rotatey", "rotatez", "saturate", "scale",
+		"scale3d", "scalex", "scaley", "sepia", "skew", "skewx", "skewy", "steps", "tech", "to", "translate", "translate3d",
+		"translatex", "translatey", "translatez", "type", "var":
+		return true
+	}
+	return false
+}
+
+// isPreludeFunction allows the functions that may stand in a selector or a condition.
+func isPreludeFunction(name []byte) bool {
+	switch string(name) {
+	case "and", "calc", "dir", "has", "is", "lang", "not", "nth-child", "nth-last-child", "nth-last-of-type", "nth-of-type",
+		"or", "selector", "where":
+		return true
+	}
+	return false
+}
 
 // withoutVendor drops a prefix such as "-webkit-".
 func withoutVendor(name []byte) []byte {
-	if len(name) > 1 && name[0] == '-' {
-		if i := bytes.IndexByte(name[1:], '-'); i > 0 {
-			return name[i+2:]
-		}
+	if len(name) < 2 || name[0] != '-' {
+		return name
 	}
-	return name
-}
-
-func isAllowedProperty(name []byte) bool {
-	family, _, _ := bytes.Cut(withoutVendor(name), []byte("-"))
-	return propertyFamilies[string(family)] || bytes.HasPrefix(name, []byte("--"))
+	vendor, rest, found := bytes.Cut(name[1:], []byte("-"))
+	if !found || len(vendor) == 0 {
+		return name
+	}
+	return rest
 }

@@ -2,171 +2,215 @@ package sanitize
 
 import (
 	"bytes"
-	"strconv"
 	"strings"
 
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/internal/markup"
 )
 
-// blankImage keeps the place of an image that is left out and has no text to show instead.
-const blankImage = "data:image/gif;base64,R0lGODlhAQABAIAAAAAAAAAAACH5BAEAAAAALAAAAAABAAEAAAICRAEAOw=="
-
-func appendAttribute[Text string | []byte](out []byte, name Text, value []byte) []byte {
-	out = append(append(append(out, ' '), name...), `="`...)
-	return append(appendEscaped(out, value, inAttribute), '"')
+func appendAttribute[Name string | []byte](out []byte, name Name, value []byte) []byte {
+	return appendQuoted(out, name, value, inAttribute)
 }
 
 func appendURLAttribute(out []byte, name, url string) []byte {
-	out = append(append(append(out, ' '), name...), `="`...)
-	return append(appendURL(out, url, inAttribute), '"')
+	out = openAttribute(out, name)
+	out = appendURL(out, url, inAttribute)
+	return append(out, '"')
 }
 
-// attributes appends a tag's allowed attributes. Those that hold URLs are written only from its references.
-func (w *htmlWriter) attributes(out []byte, t *rewrite.Token) []byte {
-	attrs, styled := t.Attrs(), false
-	hidden := len(t.Refs) > 0 && t.Name != "a" && isHidden(t)
+func openAttribute[Text string | []byte](out []byte, name Text) []byte {
+	out = append(out, ' ')
+	out = append(out, name...)
+	return append(out, '=', '"')
+}
+
+// appendAttributes appends an HTML tag's allowed attributes. Those that hold URLs are written only from its references.
+func (w *htmlWriter) appendAttributes(out []byte, t *rewrite.Token) []byte {
+	attrs := t.Attrs()
+	if len(attrs) == 0 {
+		return out
+	}
+	tracker := len(t.Refs) > 0 && t.Name != "a" && IsTracker(t)
+	style := inlineStyle{dimensions: noDimensions}
+	hasStyle := false
+	width := float64(undeclared)
 	for i := range attrs {
 		w.scratch = markup.AppendLower(w.scratch[:0], attrs[i].Name)
-		switch name := w.scratch; {
+		name := w.scratch
+		switch {
+		case string(name) == "style":
+			if !hasStyle {
+				hasStyle = true
+				style = w.inlineStyle(t, t.ValueOf(&attrs[i]), tracker)
+				out = append(out, style.attribute...)
+			}
+		case string(name) == "width":
+			value := t.ValueOf(&attrs[i])
+			width = pixels(value)
+			out = appendAttribute(out, name, value)
 		case isPlainAttribute(name):
 			out = appendAttribute(out, name, t.ValueOf(&attrs[i]))
-		case string(name) == "style" && !styled:
-			styled = true
-			out = w.styleAttribute(out, t, t.ValueOf(&attrs[i]), hidden)
+		default:
+			out = w.appendScopedAttribute(out, name, t.ValueOf(&attrs[i]))
 		}
 	}
-	for refs := t.Refs; len(refs) > 0; {
-		n := 1
-		for n < len(refs) && refs[n].Attribute == refs[0].Attribute {
-			n++
-		}
-		out, refs = w.references(out, t, refs[:n], hidden), refs[n:]
-	}
-	return out
+	out = w.look.appendWidthMark(out, width, style.dimensions)
+	return w.appendReferences(out, t, tracker)
+}
+
+// inlineStyle is a style attribute as it is written out.
+type inlineStyle struct {
+	attribute []byte
+	dimensions
 }
 
 // maxCachedStyles bounds the memory of the cache, which pays because mail repeats its styles.
 const maxCachedStyles = 1024
 
-func (w *htmlWriter) styleAttribute(out []byte, t *rewrite.Token, value []byte, hidden bool) []byte {
-	if attribute, ok := w.styleCache[string(value)]; ok {
-		return append(out, attribute...)
+func (w *htmlWriter) inlineStyle(t *rewrite.Token, value []byte, tracker bool) inlineStyle {
+	if style, ok := w.styleCache[string(value)]; ok {
+		return style
 	}
-	c, start := &w.css, len(out)
-	c.base, c.element, c.hidden, c.loaded = t.Base, t.Name, hidden, false
-	if w.scratch = c.declarations(w.scratch[:0], value); len(w.scratch) > 0 {
-		out = appendAttribute(out, "style", w.scratch)
+	style := inlineStyle{dimensions: styleDimensions(value)}
+	w.css.place = cssPlace{base: t.Base, element: t.Name, tracker: tracker}
+	w.css.sawURL = false
+	w.scratch = w.css.appendDeclarations(w.scratch[:0], value)
+	if len(w.scratch) > 0 {
+		style.attribute = appendQuoted(make([]byte, 0, len(w.scratch)+len(` style=""`)), "style", w.scratch, inStyleAttribute)
 	}
-	if w.styleCache == nil {
-		w.styleCache = map[string][]byte{}
+	// What becomes of a URL depends on the tag.
+	if !w.css.sawURL && len(w.styleCache) < maxCachedStyles {
+		if w.styleCache == nil {
+			w.styleCache = map[string]inlineStyle{}
+		}
+		w.styleCache[string(value)] = style
 	}
-	if !c.loaded && len(w.styleCache) < maxCachedStyles {
-		w.styleCache[string(value)] = bytes.Clone(out[start:])
+	return style
+}
+
+func (w *htmlWriter) appendReferences(out []byte, t *rewrite.Token, tracker bool) []byte {
+	for refs := t.Refs; len(refs) > 0; {
+		ref := &refs[0]
+		count := 1
+		for count < len(refs) && refs[count].Attribute == ref.Attribute {
+			count++
+		}
+		switch ref.Attribute {
+		case "href":
+			out = w.appendHref(out, ref)
+		case "usemap":
+			if ref.IsFragment() {
+				out = appendAttribute(out, "usemap", []byte(w.anchor(ref.Value)))
+			}
+		case "srcset":
+			out = w.appendSrcset(out, t, refs[:count], tracker)
+		case "src", "poster", "background":
+			out = w.appendSource(out, t, ref, tracker)
+		}
+		refs = refs[count:]
 	}
 	return out
 }
 
-func (w *htmlWriter) references(out []byte, t *rewrite.Token, refs []rewrite.Ref, hidden bool) []byte {
-	switch ref := &refs[0]; ref.Attribute {
-	case "href":
-		return w.href(out, ref)
-	case "usemap":
-		if ref.IsFragment() {
-			return appendAttribute(out, "usemap", []byte(ref.Value))
+func (w *htmlWriter) appendSource(out []byte, t *rewrite.Token, ref *rewrite.Ref, tracker bool) []byte {
+	if t.Name == "body" && w.Scope != "" {
+		return out // Only a real <body> takes the attribute, so noteBody makes a rule of it.
+	}
+	url, ok := w.load(ref, tracker)
+	if ok {
+		if !tracker && ref.Attribute != "background" {
+			w.visibility.picture()
 		}
-	case "srcset":
-		return w.srcset(out, t, refs, hidden)
-	case "src", "poster", "background":
-		if url, ok := w.load(ref, hidden); ok {
-			return appendURLAttribute(out, ref.Attribute, url)
+		if w.Fragment && t.Name == "img" { // No tag in the head can say it.
+			out = append(out, ` referrerpolicy="no-referrer"`...)
 		}
-		if t.Name == "img" && ref.Attribute == "src" && len(t.Value("alt")) == 0 {
-			return appendURLAttribute(out, "src", blankImage)
-		}
+		return appendURLAttribute(out, ref.Attribute, url)
+	}
+	if ref.Attribute == "src" && ref.Use == rewrite.AsImage {
+		return w.appendMissingPicture(out, t, ref, tracker)
 	}
 	return out
 }
 
-func (w *htmlWriter) href(out []byte, ref *rewrite.Ref) []byte {
+// These keep the place of a picture that is left out and has no text to show instead.
+const (
+	blankImage = "data:image/gif;base64,R0lGODlhAQABAIAAAAAAAAAAACH5BAEAAAAALAAAAAABAAEAAAICRAEAOw=="
+	// blankStrip has no aspect ratio, so a picture that gives only its width does not become a square.
+	blankStrip = "data:image/svg+xml,%3Csvg%20xmlns='http://www.w3.org/2000/svg'%20height='24'/%3E"
+)
+
+// appendMissingPicture leaves a mark where a picture would be, unless it is a tracker or a spacer.
+func (w *htmlWriter) appendMissingPicture(out []byte, t *rewrite.Token, ref *rewrite.Ref, tracker bool) []byte {
+	const thickestSpacer = 8
+	alt := t.Value("alt")
+	mark := Mark{Reason: "blocked"}
+	if w.Mark != nil && w.Load != nil && !ref.IsFragment() {
+		mark = w.Mark(*ref, string(validUTF8(alt)))
+	}
+	d := pictureDimensions(t)
+	isThin := func(length float64) bool { return length != undeclared && length <= thickestSpacer }
+	isMarked := !tracker && !isThin(d.width) && !isThin(d.height)
+	if isMarked {
+		w.look.hasMarks = true
+		out = appendAttribute(out, "data-relink-missing", []byte(mark.Reason))
+		if mark.Tooltip != "" && t.Attr("title") == nil {
+			out = appendAttribute(out, "title", []byte(mark.Tooltip))
+		}
+	}
+	switch {
+	case len(bytes.TrimSpace(alt)) > 0:
+		return out
+	case isMarked && (t.Attr("width") != nil || d.width != undeclared):
+		return appendURLAttribute(out, "src", blankStrip)
+	}
+	return appendURLAttribute(out, "src", blankImage)
+}
+
+func (w *htmlWriter) appendHref(out []byte, ref *rewrite.Ref) []byte {
 	if ref.IsFragment() {
-		return appendURLAttribute(out, "href", ref.Value)
+		return appendURLAttribute(out, "href", w.anchor(ref.Value))
 	}
 	target, ok := w.hyperlink(ref)
 	switch {
 	case !ok:
 		return out
+	case strings.HasPrefix(target.URL, "#"):
+		return appendURLAttribute(out, "href", w.anchor(target.URL))
 	case target.Download != "":
-		out = appendAttribute(out, "download", []byte(target.Download))
-	case !strings.HasPrefix(target.URL, "#"):
+		out = appendAttribute(out, "download", validUTF8([]byte(target.Download)))
+	default:
 		out = append(out, ` target="_blank"`...)
 	}
-	return append(appendURLAttribute(out, "href", target.URL), ` rel="noopener noreferrer"`...)
+	out = appendURLAttribute(out, "href", target.URL)
+	return append(out, ` rel="noopener noreferrer"`...)
 }
 
-func (w *htmlWriter) srcset(out []byte, t *rewrite.Token, refs []rewrite.Ref, hidden bool) []byte {
-	separator := ` srcset="`
+func (w *htmlWriter) appendSrcset(out []byte, t *rewrite.Token, refs []rewrite.Ref, tracker bool) []byte {
+	written := 0
 	for i := range refs {
 		ref := &refs[i]
 		descriptor := bytes.Trim(t.Document.Text[ref.Span.End:ref.Whole.End], ", \t\r\n\f")
 		if len(bytes.Trim(descriptor, "0123456789.xwh ")) > 0 {
 			continue
 		}
-		if url, ok := w.load(ref, hidden); ok && !strings.HasPrefix(url, ",") && !strings.HasSuffix(url, ",") && url != "" {
-			out = append(append(appendURL(append(out, separator...), url, inAttribute), ' '), descriptor...)
-			separator = ", "
+		url, ok := w.load(ref, tracker)
+		// A comma at either end would make the next word a URL.
+		if !ok || url == "" || strings.HasPrefix(url, ",") || strings.HasSuffix(url, ",") {
+			continue
 		}
-	}
-	if separator == ", " {
-		out = append(out, '"')
-	}
-	return out
-}
-
-// isHidden reports whether a tag's own attributes keep its images from being seen.
-func isHidden(t *rewrite.Token) bool {
-	width, height := pixels(t.Value("width")), pixels(t.Value("height"))
-	for style := markup.AppendLower(make([]byte, 0, 256), t.Value("style")); len(style) > 0; {
-		var declaration []byte
-		declaration, style, _ = bytes.Cut(style, []byte(";"))
-		name, value, _ := bytes.Cut(declaration, []byte(":"))
-		value, _, _ = bytes.Cut(value, []byte("!"))
-		switch value = bytes.TrimSpace(value); string(bytes.TrimSpace(name)) {
-		case "width", "max-width":
-			width = smaller(width, pixels(value))
-		case "height", "max-height":
-			height = smaller(height, pixels(value))
-		case "display", "visibility", "opacity":
-			if string(value) == "none" || string(value) == "hidden" || pixels(value) == 0 {
-				return true
-			}
+		if written == 0 {
+			out = openAttribute(out, "srcset")
+		} else {
+			out = append(out, ", "...)
 		}
+		written++
+		out = appendURL(out, url, inAttribute)
+		out = append(out, ' ')
+		out = append(out, descriptor...)
 	}
-	const speck = 3
-	switch {
-	case t.Attr("hidden") != nil:
-		return true
-	case width < 0 || height < 0: // The other side follows the image's own shape.
-		return t.Name == "img" && max(width, height) >= 0 && max(width, height) <= 1
+	if written == 0 {
+		return out
 	}
-	return width == 0 || height == 0 || width <= speck && height <= speck
-}
-
-// pixels reads a length in pixels, or returns -1.
-func pixels(value []byte) float64 {
-	if len(value) == 0 {
-		return -1
-	}
-	n, err := strconv.ParseFloat(string(bytes.TrimSuffix(bytes.TrimSpace(value), []byte("px"))), 64)
-	if err != nil {
-		return -1
-	}
-	return n
-}
-
-func smaller(a, b float64) float64 {
-	if a < 0 || b < 0 {
-		return max(a, b)
-	}
-	return min(a, b)
+	w.visibility.picture()
+	return append(out, '"')
 }

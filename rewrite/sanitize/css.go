@@ -12,51 +12,98 @@ import (
 
 // CSS returns a style sheet, in UTF-8, with only what the allowlist permits. It can stand inside <style>.
 func CSS(src []byte, opts *Options) ([]byte, error) {
-	opts = opts.withDefaults(len(src))
+	opts, err := opts.withDefaults(len(src))
+	if err != nil {
+		return nil, err
+	}
 	text, _ := rewrite.Decode(src, rewrite.SyntaxCSS, &opts.Scan)
 	c := cssWriter{Options: opts}
-	out := c.sheet(nil, text, opts.Scan.Base)
+	c.hasOwnFonts = opts.Scope != "" // Another sheet may define them.
+	out := c.appendSheet(nil, text, opts.Scan.Base)
 	if c.spent > opts.Scan.MaxOutput {
 		return nil, rewrite.ErrOutputSize
 	}
 	return validUTF8(out), nil
 }
 
-// cssWriter copies CSS one statement at a time, and takes a statement back if any token in it is not allowed.
+// cssWriter copies CSS one statement at a time, and leaves out a statement if any token in it is not allowed.
 type cssWriter struct {
 	*Options
 	lexer     *css.Lexer
 	statement []css.Token
 	name      []byte
-	base      string
-	element   string // of a style attribute
-	hidden    bool
-	loaded    bool  // the text held a URL
-	spent     int64 // on URLs and imported sheets
+
+	place         cssPlace
+	inDarkElement bool // the <style> applies only in a dark scheme
+	hasOwnFonts   bool // the document may define fonts, which have scoped names
+
+	sawURL bool
+	seen   cssFeatures
+	spent  int64 // on URLs and imported sheets
 }
 
+// cssPlace is where the CSS being read stands.
+type cssPlace struct {
+	base    string
+	element string // of a style attribute
+	tracker bool
+}
+
+// cssFeatures is what a document's CSS does that its base style must allow for.
+type cssFeatures struct {
+	darkText       bool // a rule for a dark scheme sets a text colour
+	darkBackground bool
+	rootSelector   bool // a rule may give <html> a background
+	positioning    bool
+}
+
+// cssBlock says what may stand between two braces.
+type cssBlock struct {
+	kind   cssBlockKind
+	isDark bool
+}
+
+type cssBlockKind uint8
+
+const (
+	ruleList        cssBlockKind = iota // a sheet, or a conditional rule within one
+	styleBlock                          // declarations and nested rules
+	keyframeList                        // the inside of @keyframes
+	declarationList                     // a keyframe, @page or a style attribute
+	fontFace
+)
+
 // read fills c.statement up to the ";", "{" or "}" that ends it, and returns that one's type.
+// It leaves out white space at both ends.
 func (c *cssWriter) read() lex.TokenType {
 	c.statement = c.statement[:0]
-	for depth := 0; ; {
-		switch tok := c.lexer.Next(); tok.Type {
+	depth := 0
+	afterSpace := false
+	for {
+		tok := c.lexer.Next()
+		switch tok.Type {
 		case lex.ErrorToken, lex.LeftBraceToken, lex.RightBraceToken:
 			return tok.Type
 		case lex.WhitespaceToken, lex.CommentToken, lex.CDOToken, lex.CDCToken:
-			if n := len(c.statement); n > 0 && c.statement[n-1].Type != lex.WhitespaceToken {
-				c.statement = append(c.statement, css.Token{Type: lex.WhitespaceToken})
-			}
-		default:
-			if tok.Type == lex.SemicolonToken && depth <= 0 {
+			afterSpace = len(c.statement) > 0
+			continue
+		case lex.SemicolonToken:
+			if depth <= 0 {
 				return tok.Type
 			}
-			depth += nesting(tok.Type)
-			c.statement = append(c.statement, tok)
+		default:
 		}
+		if afterSpace {
+			c.statement = append(c.statement, css.Token{Type: lex.WhitespaceToken})
+			afterSpace = false
+		}
+		depth += depthChange(tok.Type)
+		c.statement = append(c.statement, tok)
 	}
 }
 
-func nesting(kind lex.TokenType) int {
+// depthChange returns 1 for a token that opens a bracket, and -1 for one that closes it.
+func depthChange(kind lex.TokenType) int {
 	switch kind {
 	case lex.FunctionToken, lex.LeftParenthesisToken, lex.LeftBracketToken:
 		return 1
@@ -87,42 +134,46 @@ func (c *cssWriter) lowerName(tok css.Token) []byte {
 	return c.name
 }
 
-func (c *cssWriter) sheet(out, text []byte, base string) []byte {
-	c.lexer, c.base, c.element, c.hidden = css.NewLexer(text), base, "", false
+func (c *cssWriter) appendSheet(out, text []byte, base string) []byte {
+	c.place = cssPlace{base: base}
+	c.lexer = css.NewLexer(text)
 	defer c.lexer.Release()
-	depth, use := 0, rewrite.AsImage
+	open := append(make([]cssBlock, 0, 8), cssBlock{kind: ruleList, isDark: c.inDarkElement})
 	for end := lex.SemicolonToken; end != lex.ErrorToken && c.spent <= c.Scan.MaxOutput; {
-		switch end = c.read(); {
+		end = c.read()
+		block := open[len(open)-1]
+		switch {
 		case end == lex.LeftBraceToken:
-			var ok bool
-			if out, ok = c.prelude(out); !ok {
+			withPrelude, inner, ok := c.appendPrelude(out, block)
+			if ok {
+				out = append(withPrelude, '{')
+				open = append(open, inner)
+			} else {
 				c.skipBlock()
-				continue
 			}
-			if use, depth = rewrite.AsImage, depth+1; c.startsWithRule("font-face") {
-				use = rewrite.AsFont
-			}
-		case depth > 0:
-			out = c.declaration(out, use)
-		case c.startsWithRule("import"):
-			out = c.importRule(out)
+		case block.kind != ruleList && block.kind != keyframeList:
+			out = c.appendDeclaration(out, block)
+		case len(open) == 1 && c.startsWithRule("import"):
+			out = c.appendImportRule(out)
 		}
-		if end == lex.RightBraceToken && depth > 0 {
-			out, depth, use = append(out, "}\n"...), depth-1, rewrite.AsImage
+		if end == lex.RightBraceToken && len(open) > 1 {
+			out = append(out, "}\n"...)
+			open = open[:len(open)-1]
 		}
 	}
-	return append(out, bytes.Repeat([]byte("}"), depth)...)
+	return append(out, bytes.Repeat([]byte("}"), len(open)-1)...)
 }
 
-// declarations copies the value of a style attribute.
-func (c *cssWriter) declarations(out, text []byte) []byte {
+// appendDeclarations copies the value of a style attribute.
+func (c *cssWriter) appendDeclarations(out, text []byte) []byte {
 	c.lexer = css.NewLexer(text)
 	defer c.lexer.Release()
 	for end := lex.SemicolonToken; end != lex.ErrorToken && c.spent <= c.Scan.MaxOutput; {
-		if end = c.read(); end == lex.LeftBraceToken {
+		end = c.read()
+		if end == lex.LeftBraceToken {
 			c.skipBlock()
 		} else {
-			out = c.declaration(out, rewrite.AsImage)
+			out = c.appendDeclaration(out, cssBlock{kind: declarationList})
 		}
 	}
 	return out
@@ -132,68 +183,144 @@ func (c *cssWriter) startsWithRule(name string) bool {
 	return len(c.statement) > 0 && c.statement[0].Type == lex.AtKeywordToken && c.lexer.Is(c.statement[0], name)
 }
 
-// prelude copies a selector or the head of an at-rule, with its "{".
-func (c *cssWriter) prelude(out []byte) ([]byte, bool) {
-	tokens, start := c.statement, len(out)
-	if len(tokens) == 0 {
-		return out, false
+// appendPrelude copies what stands before a "{", and says what kind of block follows.
+func (c *cssWriter) appendPrelude(out []byte, outer cssBlock) (_ []byte, inner cssBlock, ok bool) {
+	tokens := c.statement
+	if len(tokens) == 0 || outer.kind == declarationList || outer.kind == fontFace {
+		return out, outer, false
 	}
-	if tokens[0].Type == lex.AtKeywordToken {
-		name := c.lowerName(tokens[0])
-		if !blockRules[string(withoutVendor(name))] {
-			return out, false
-		}
-		out, tokens = append(appendEscaped(append(out, '@'), name, inCSSName), ' '), tokens[1:]
+	if tokens[0].Type == lex.AtKeywordToken && outer.kind != keyframeList {
+		return c.appendAtRule(out, outer)
 	}
-	out, ok := c.condition(out, tokens)
-	if !ok {
-		return out[:start], false
+	if !c.allowed(tokens, inPrelude) {
+		return out, outer, false
 	}
-	return append(out, '{'), true
+	inner = outer
+	if outer.kind == keyframeList {
+		inner.kind = declarationList
+		return c.appendTokens(out, tokens), inner, true
+	}
+	inner.kind = styleBlock
+	if c.Scope == "" {
+		c.seen.rootSelector = c.seen.rootSelector || c.mayMatchRoot(tokens)
+		return c.appendTokens(out, tokens), inner, true
+	}
+	out, ok = c.appendScopedSelectors(out, tokens, outer.kind == styleBlock)
+	return out, inner, ok
 }
 
-func (c *cssWriter) condition(out []byte, tokens []css.Token) (_ []byte, ok bool) {
-	if !c.allowed(tokens, preludeFunctions, false) {
-		return out, false
+func (c *cssWriter) mayMatchRoot(selectors []css.Token) bool {
+	return c.hasIdent(selectors, "html") || c.hasIdent(selectors, "root")
+}
+
+func (c *cssWriter) hasIdent(tokens []css.Token, name string) bool {
+	for _, tok := range tokens {
+		if tok.Type == lex.IdentToken && c.lexer.Is(tok, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// appendAtRule holds the allowlist of at-rules that have a block.
+func (c *cssWriter) appendAtRule(out []byte, outer cssBlock) (_ []byte, inner cssBlock, ok bool) {
+	keyword := c.statement[0]
+	tokens := trimSpace(c.statement[1:])
+	if !c.allowed(tokens, inPrelude) {
+		return out, outer, false
+	}
+	inner = outer
+	definesName := false
+	switch string(withoutVendor(c.lowerName(keyword))) {
+	case "media":
+		inner.isDark = outer.isDark || c.hasIdent(tokens, "dark")
+	case "supports", "container":
+	case "layer":
+		definesName = true
+	case "keyframes":
+		inner.kind = keyframeList
+		definesName = true
+	case "font-face":
+		inner.kind = fontFace
+	case "page":
+		if c.Scope != "" { // It would apply to the whole page.
+			return out, outer, false
+		}
+		inner.kind = declarationList
+	default:
+		return out, outer, false
+	}
+	out = append(out, '@')
+	out = appendEscaped(out, c.lowerName(keyword), inCSSName)
+	out = append(out, ' ')
+	if !definesName || c.Scope == "" {
+		return c.appendTokens(out, tokens), inner, true
 	}
 	for _, tok := range tokens {
-		out = c.plainToken(out, tok)
+		out = c.appendScopedName(out, tok)
 	}
-	return out, true
+	return out, inner, true
 }
 
-func (c *cssWriter) declaration(out []byte, use rewrite.Use) []byte {
+func (c *cssWriter) appendDeclaration(out []byte, block cssBlock) []byte {
 	tokens := c.statement
 	if len(tokens) < 3 || tokens[0].Type != lex.IdentToken && tokens[0].Type != lex.CustomPropertyNameToken {
 		return out
 	}
-	value := trimSpace(tokens[1:])
-	if len(value) < 2 || value[0].Type != lex.ColonToken || !isAllowedProperty(c.lowerName(tokens[0])) || !c.allowed(value[1:], functions, true) {
+	afterName := trimSpace(tokens[1:])
+	if len(afterName) < 2 || afterName[0].Type != lex.ColonToken {
 		return out
 	}
-	out = append(c.plainToken(out, tokens[0]), ':')
-	depth, setDepth := 0, 0
-	for _, tok := range trimSpace(value[1:]) {
-		if depth += nesting(tok.Type); tok.Type == lex.FunctionToken && c.isImageSet(tok) {
-			setDepth = depth
-		} else if depth < setDepth {
-			setDepth = 0
-		}
-		if tok.Type == lex.URLToken || tok.Type == lex.StringToken && setDepth > 0 && depth == setDepth {
-			out = c.url(out, tok, use)
-		} else {
-			out = c.plainToken(out, tok)
-		}
+	value := trimSpace(afterName[1:])
+	if !isAllowedProperty(c.lowerName(tokens[0])) || !c.allowed(value, inValue) {
+		return out
+	}
+	out = c.appendToken(out, tokens[0])
+	out = append(out, ':')
+	if c.Scope == "" && !block.isDark {
+		out = c.appendValue(out, value, block)
+	} else {
+		out = c.appendValueOf(out, tokens[0], value, block)
 	}
 	return append(out, ';')
+}
+
+// appendValueOf is appendValue where the property matters: in a box and in dark rules.
+func (c *cssWriter) appendValueOf(out []byte, property css.Token, value []css.Token, block cssBlock) []byte {
+	scoped := c.Scope != ""
+	switch string(withoutVendor(c.lowerName(property))) {
+	case "color":
+		c.seen.darkText = c.seen.darkText || block.isDark
+	case "background", "background-color":
+		c.seen.darkBackground = c.seen.darkBackground || block.isDark
+	case "position":
+		c.seen.positioning = c.seen.positioning || c.hasIdent(value, "absolute") || c.hasIdent(value, "fixed")
+	case "animation", "animation-name":
+		if scoped && !c.holdsURL(value) {
+			return c.appendScopedAnimations(out, value)
+		}
+	case "font-family":
+		if scoped && block.kind == fontFace {
+			return c.appendScopedFamily(out, value)
+		}
+		if c.hasOwnFonts && !c.holdsURL(value) {
+			return c.appendFamilies(out, value, false)
+		}
+	case "font":
+		if c.hasOwnFonts && !c.holdsURL(value) {
+			return c.appendFamilies(out, value, true)
+		}
+	}
+	return c.appendValue(out, value, block)
 }
 
 func trimSpace(tokens []css.Token) []css.Token {
 	if len(tokens) > 0 && tokens[0].Type == lex.WhitespaceToken {
 		tokens = tokens[1:]
 	}
-	if n := len(tokens); n > 0 && tokens[n-1].Type == lex.WhitespaceToken {
-		tokens = tokens[:n-1]
+	last := len(tokens) - 1
+	if last >= 0 && tokens[last].Type == lex.WhitespaceToken {
+		tokens = tokens[:last]
 	}
 	return tokens
 }

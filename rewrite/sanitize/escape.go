@@ -2,16 +2,16 @@ package sanitize
 
 import (
 	"bytes"
-	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/segmentio/asm/ascii"
+
+	"github.com/relink/relink/internal/uri"
 )
 
-// escapes holds the replacement for each ASCII byte that needs one.
+// escapes holds the replacement for each ASCII byte that needs one in some place.
 type escapes struct {
 	special [256]bool
 	with    [utf8.RuneSelf]string
@@ -29,23 +29,28 @@ func newEscapes(replace func(c byte) string) *escapes {
 func appendEscaped[Text string | []byte](out []byte, text Text, e *escapes) []byte {
 	copied := 0
 	for i := range len(text) {
-		if c := text[i]; e.special[c] {
-			out, copied = append(append(out, text[copied:i]...), e.with[c]...), i+1
+		c := text[i]
+		if e.special[c] {
+			out = append(out, text[copied:i]...)
+			out = append(out, e.with[c]...)
+			copied = i + 1
 		}
 	}
 	return append(out, text[copied:]...)
 }
 
+// htmlEscapes escapes the given characters. It drops NUL, if that is one of them.
 func htmlEscapes(chars string) *escapes {
-	entities := map[byte]string{'&': "&amp;", '<': "&lt;", '>': "&gt;", '"': "&quot;", 0: ""}
+	entities := map[byte]string{'&': "&amp;", '<': "&lt;", '>': "&gt;", '"': "&quot;"}
 	return newEscapes(func(c byte) string {
-		if c == 0 || strings.IndexByte(chars, c) >= 0 {
+		if strings.IndexByte(chars, c) >= 0 {
 			return entities[c]
 		}
 		return string(rune(c))
 	})
 }
 
+// cssEscapes escapes every ASCII byte that is not kept.
 func cssEscapes(keep func(c byte) bool) *escapes {
 	return newEscapes(func(c byte) string {
 		if keep(c) {
@@ -56,9 +61,11 @@ func cssEscapes(keep func(c byte) bool) *escapes {
 }
 
 var (
-	inAttribute = htmlEscapes(`&<>"`)
-	inLiteral   = htmlEscapes("&<>")
-	inText      = htmlEscapes("<>") // Its character references stay: they can only ever be text.
+	inAttribute = htmlEscapes("\x00&<>\"")
+	inLiteral   = htmlEscapes("\x00&<>")
+	inText      = htmlEscapes("\x00<>") // Its character references stay: they can only ever be text.
+	// Sanitized CSS holds a NUL only in a placeholder.
+	inStyleAttribute = htmlEscapes(`&<>"`)
 
 	inCSSString = cssEscapes(func(c byte) bool { return c >= ' ' && c <= '~' && strings.IndexByte(`"\<>`, c) < 0 })
 	inCSSName   = cssEscapes(func(c byte) bool {
@@ -66,25 +73,23 @@ var (
 	})
 
 	// A URL parser drops tabs and line breaks, which could join "java" and "script:".
-	inURL = newEscapes(func(c byte) string {
-		if c <= ' ' || c == '"' || c == '<' || c == '>' || c == 0x7f {
-			return fmt.Sprintf("%%%02X", c)
-		}
-		return string(rune(c))
-	})
+	unsafeInURL = uri.NewMode(func(c byte) bool { return c <= ' ' || c == '"' || c == '<' || c == '>' || c == 0x7f })
 )
 
-// appendURL appends a URL escaped for a place. Most are long runs of base64, so one pass looks for any work at all.
-func appendURL(out []byte, url string, place *escapes) []byte {
-	if len(url) > cap(out)-len(out) { // Left to append, a page of images would be copied many times.
-		out = slices.Grow(out, len(url)+cap(out))
-	}
-	if ascii.ValidPrintString(url) && !containsAnyByte(url, ` "<>&\`) {
-		return append(out, url...)
-	}
-	return appendEscaped(out, appendEscaped(nil, url, inURL), place)
+// AppendText appends text so that it stays text, in an element or in a double-quoted attribute.
+func AppendText[Text string | []byte](out []byte, text Text) []byte {
+	return appendEscaped(out, text, inAttribute)
 }
 
+// appendURL appends a URL escaped for a place. Many are long runs of base64, so it first looks for any work at all.
+func appendURL(out []byte, url string, place *escapes) []byte {
+	if isPlaceholder(url) || ascii.ValidPrintString(url) && !containsAnyByte(url, ` "<>&\`) {
+		return append(out, url...)
+	}
+	return appendEscaped(out, uri.Escape(url, unsafeInURL), place)
+}
+
+// containsAnyByte is quicker than strings.ContainsAny on long text, as each search uses vector instructions.
 func containsAnyByte(s, chars string) bool {
 	for i := range len(chars) {
 		if strings.IndexByte(s, chars[i]) >= 0 {

@@ -2,62 +2,106 @@ package sanitize
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/internal/markup"
 )
 
-// HTML returns a document with only what the allowlist permits. Only a limit makes it fail.
+const standardsDoctype = "<!DOCTYPE html>"
+
+// HTML returns a document with only what the allowlist permits. Only a limit or an invalid scope makes it fail.
 func HTML(src []byte, opts *Options) (*Page, error) {
-	opts = opts.withDefaults(len(src))
-	w := &htmlWriter{css: cssWriter{Options: opts}, Options: opts}
-	w.Body = make([]byte, 0, len(src)+len(src)/4+64)
-	scan := opts.Scan
-	scan.Visit = w.token
-	if _, err := rewrite.Scan(src, rewrite.SyntaxHTML, &scan); err != nil {
+	opts, err := opts.withDefaults(len(src))
+	if err != nil {
 		return nil, err
 	}
+	w := &htmlWriter{Options: opts, page: &Page{scope: opts.Scope}, elements: allowedElements(), folds: opts.Fold}
+	w.css.Options = opts
+	w.css.hasOwnFonts = opts.Scope != "" && mayDefineFont(src)
+	w.out = make([]byte, 0, len(src)+len(src)/8+64)
+	syntax := rewrite.SyntaxHTML
+	if opts.XHTML {
+		syntax = rewrite.SyntaxXML
+		w.page.Doctype = standardsDoctype // XML has no quirks mode.
+	}
+	scan := opts.Scan
+	scan.Visit = w.token
+	w.page.Source, err = rewrite.Scan(src, syntax, &scan)
+	if err != nil {
+		return nil, err
+	}
+	w.finish()
 	if w.overLimit() {
 		return nil, rewrite.ErrOutputSize
 	}
-	w.closeAll()
-	p := &w.Page
-	p.Styles, p.Body = validUTF8(p.Styles), validUTF8(p.Body)
-	return p, nil
+	return w.page, nil
 }
 
+// htmlWriter writes the allowed part of each token.
 type htmlWriter struct {
 	*Options
-	Page
-	css        cssWriter
-	styleCache map[string][]byte
-	scratch    []byte
-	styleMedia []byte // of the open <style>
+	tree
+	page     *Page
+	elements *markup.Table[*allowedElement]
 
-	opened    []element // start tags that may still be open
-	openCount [256]int32
+	css        cssWriter
+	styles     []byte
+	styleCache map[string]inlineStyle
+	sheet      pendingSheet
+	scratch    []byte
+
+	look       look
+	visibility visibility
+	svg        *inlineSVG
+	control    string // the open <select> or <textarea>
+	folds      []rewrite.Span
+	foldDepth  int // the number of blocks up to and including the open fold, or 0
+}
+
+// pendingSheet is a <style> element being read. In XML and SVG its text may come in several tokens.
+type pendingSheet struct {
+	media []byte
+	text  []byte
+	base  string
 }
 
 func (w *htmlWriter) overLimit() bool {
-	return w.css.spent > w.Scan.MaxOutput || int64(len(w.Body)+len(w.Styles)+len(w.bodyAttributes)) > w.Scan.MaxOutput
+	written := len(w.out) + len(w.styles) + len(w.page.htmlAttributes) + len(w.page.bodyAttributes)
+	return w.css.spent > w.Scan.MaxOutput || int64(written) > w.Scan.MaxOutput
+}
+
+func (w *htmlWriter) finish() {
+	w.flushSheet()
+	w.closeControl()
+	w.closeSVG()
+	w.closeAll()
+	page := w.page
+	page.Body = validUTF8(w.out)
+	page.Blank = !w.visibility.showsSomething
+	page.colorScheme = w.colorScheme()
+	page.Styles = validUTF8(append(w.baseStyle(), w.styles...))
 }
 
 func (w *htmlWriter) token(t *rewrite.Token) {
-	switch {
-	case t.Dropped || t.InTemplate || w.overLimit():
-	case t.Kind == rewrite.TextToken:
+	if t.Dropped || t.InTemplate || w.overLimit() {
+		return
+	}
+	switch t.Kind {
+	case rewrite.TextToken:
 		w.text(t)
-	case t.Kind == rewrite.DoctypeToken:
-		w.Doctype = doctypeLike(t.Raw())
-	case t.Namespace != rewrite.HTMLNamespace:
-	case t.Kind == rewrite.StartTagToken:
+	case rewrite.StartTagToken:
 		w.startTag(t)
-	case t.Kind == rewrite.EndTagToken:
-		w.endTag(elements.For(t.Token))
+	case rewrite.EndTagToken:
+		w.endTag(t)
+	case rewrite.DoctypeToken:
+		if !w.XHTML {
+			w.page.Doctype = doctypeLike(t.Raw())
+		}
+	default:
 	}
 }
 
+// doctypeLike returns a doctype of our own that selects the same layout mode.
 func doctypeLike(doctype []byte) string {
 	lower := bytes.ToLower(doctype)
 	switch {
@@ -67,102 +111,180 @@ func doctypeLike(doctype []byte) string {
 		// In this mode images in table cells leave no gaps, which newsletters count on.
 		return `<!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Transitional//EN" "">`
 	}
-	return "<!DOCTYPE html>"
+	return standardsDoctype
 }
 
 func (w *htmlWriter) text(t *rewrite.Token) {
 	start, end := t.Content()
 	text := t.Document.Text[start:end]
 	switch {
-	case t.Namespace == rewrite.SVGNamespace || t.InSelect:
-	case t.Name == "style" && t.Namespace == rewrite.HTMLNamespace:
-		w.addStyle(func(out []byte) []byte { return w.css.sheet(out, text, t.Base) })
-	case t.Namespace == rewrite.HTMLNamespace && t.Name != "" && elements.For(t.Token).name != "pre": // the raw text of a script, a title and so on
-	case t.Literal:
-		w.Body = appendEscaped(w.Body, text, inLiteral)
-	default:
-		w.Body = appendEscaped(w.Body, text, inText)
+	case t.Name == "style":
+		w.addSheetText(t, text)
+		return
+	case t.Namespace == rewrite.SVGNamespace:
+		w.svgToken(t)
+		return
+	case holdsNoProse(t.Name):
+		return
+	}
+	w.closeSVG()
+	w.leaveEndedSelect(t)
+	w.fold(t, text)
+	w.visibility.text(text)
+	if t.Literal {
+		w.out = appendEscaped(w.out, text, inLiteral)
+	} else {
+		w.out = appendEscaped(w.out, text, inText)
 	}
 }
 
-func (w *htmlWriter) addStyle(write func([]byte) []byte) {
-	start := len(w.Styles)
-	w.Styles = append(w.Styles, "<style"...)
-	if len(w.styleMedia) > 0 {
-		w.Styles = appendAttribute(w.Styles, "media", w.styleMedia)
+// holdsNoProse reports whether a browser leaves an element's own text undisplayed.
+func holdsNoProse(element string) bool {
+	switch element {
+	case "script", "title", "iframe", "noembed", "noframes", "annotation":
+		return true
 	}
-	content := len(w.Styles) + len(">")
-	if w.Styles = write(append(w.Styles, '>')); len(w.Styles) == content {
-		w.Styles = w.Styles[:start]
-	} else {
-		w.Styles = append(w.Styles, "</style>\n"...)
-	}
+	return false
 }
 
 func (w *htmlWriter) startTag(t *rewrite.Token) {
-	name := t.Name
-	switch e := elements.For(t.Token); {
-	case name == "html":
-		w.htmlAttributes = w.attributes(w.htmlAttributes, t)
-	case name == "body": // Of a repeated attribute the first counts, as when a browser merges two bodies.
-		w.bodyAttributes = w.attributes(w.bodyAttributes, t)
-		w.noteColours(t)
-	case name == "style":
-		w.styleMedia = t.Value("media")
-	case name == "link":
+	w.flushSheet()
+	if t.Name == "style" {
+		w.sheet.media = t.Value("media")
+		return
+	}
+	if t.Namespace == rewrite.SVGNamespace {
+		w.svgToken(t)
+		return
+	}
+	if t.Namespace != rewrite.HTMLNamespace {
+		return
+	}
+	w.closeSVG()
+	e := w.elements.For(t.Token)
+	if w.control != "" && w.tagInControl(t, e) {
+		return
+	}
+	if e.nesting == unlisted {
+		w.unlistedStartTag(t)
+	} else {
+		w.listedStartTag(t, e)
+	}
+	if w.XHTML && t.Leaf {
+		w.endTag(t)
+	}
+}
+
+func (w *htmlWriter) listedStartTag(t *rewrite.Token, e *allowedElement) {
+	if e.nesting <= tableElement {
+		w.fold(t, nil)
+	}
+	w.visibility.startTag(t, e)
+	if e.name == "input" {
+		w.input(t)
+		return
+	}
+	if !w.open(e) {
+		return
+	}
+	w.out = append(w.out, '<')
+	w.out = append(w.out, e.name...)
+	if e.nesting == buttonElement {
+		w.disable()
+	}
+	w.out = w.appendAttributes(w.out, t)
+	w.out = append(w.out, '>')
+}
+
+// unlistedStartTag handles the elements that say something about the document, and the controls that hold text.
+func (w *htmlWriter) unlistedStartTag(t *rewrite.Token) {
+	page := w.page
+	switch t.Name {
+	case "html":
+		// Of a repeated attribute the first counts, as when a browser merges two such tags.
+		page.htmlAttributes = w.appendAttributes(page.htmlAttributes, t)
+		w.look.hasCanvas = w.look.hasCanvas || t.Attr("style") != nil
+	case "body":
+		page.bodyAttributes = w.appendAttributes(page.bodyAttributes, t)
+		w.noteBody(t)
+	case "meta":
+		w.look.noteMeta(t)
+	case "link":
 		w.link(t)
-	case e.treatment == unwrapped || t.InSelect:
-	default:
-		w.Body = append(w.attributes(append(append(w.Body, '<'), e.name...), t), '>')
-		if e.treatment == kept {
-			w.opened = append(w.opened, e)
-			w.openCount[e.number]++
-		}
+	case "select", "textarea":
+		w.openControl(t)
 	}
 }
 
-// noteColours keeps, as CSS, the colours that only <body> takes as attributes.
-func (w *htmlWriter) noteColours(t *rewrite.Token) {
-	for _, pair := range [][2]string{{"bgcolor", "background-color:"}, {"text", "color:"}} {
-		if value := t.Value(pair[0]); len(value) > 0 && len(bytes.TrimFunc(value, isColourRune)) == 0 {
-			w.colours = append(append(append(w.colours, pair[1]...), value...), ';')
-		}
+func (w *htmlWriter) endTag(t *rewrite.Token) {
+	w.flushSheet()
+	if t.Namespace == rewrite.SVGNamespace {
+		w.svgToken(t)
+		return
 	}
+	if t.Namespace != rewrite.HTMLNamespace {
+		return
+	}
+	w.closeSVG()
+	e := w.elements.For(t.Token)
+	if w.control != "" && w.tagInControl(t, e) {
+		return
+	}
+	w.visibility.endTag(e)
+	w.endFold(t)
+	if e.name == "br" && !w.XHTML { // A parser reads </br> as <br>.
+		w.out = append(w.out, "<br>"...)
+	}
+	w.close(e)
 }
 
-func isColourRune(r rune) bool {
-	return r == '#' || '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z'
+func (w *htmlWriter) addSheetText(t *rewrite.Token, text []byte) {
+	if !t.Literal {
+		text = markup.Unescape(text, nil)
+	}
+	if w.sheet.text == nil {
+		w.sheet.text = text[:len(text):len(text)] // Appending must not write into the source.
+	} else {
+		w.sheet.text = append(w.sheet.text, text...)
+	}
+	w.sheet.base = t.Base
+}
+
+func (w *htmlWriter) flushSheet() {
+	if w.sheet.text == nil {
+		return
+	}
+	sheet := w.sheet
+	w.sheet = pendingSheet{}
+	w.css.inDarkElement = bytes.Contains(sheet.media, []byte("dark"))
+	w.addStyle(sheet.media, func(out []byte) []byte { return w.css.appendSheet(out, sheet.text, sheet.base) })
 }
 
 func (w *htmlWriter) link(t *rewrite.Token) {
+	if !markup.EqualFold(bytes.TrimSpace(t.Value("rel")), "stylesheet") {
+		return
+	}
 	for i := range t.Refs {
-		if ref := &t.Refs[i]; ref.Use == rewrite.AsStyleSheet && markup.EqualFold(bytes.TrimSpace(t.Value("rel")), "stylesheet") {
-			w.styleMedia = t.Value("media")
-			w.addStyle(func(out []byte) []byte { return w.css.importSheet(out, ref, nil) })
+		ref := &t.Refs[i]
+		if ref.Use == rewrite.AsStyleSheet {
+			w.addStyle(t.Value("media"), func(out []byte) []byte { return w.css.appendImport(out, ref, nil) })
 		}
 	}
 }
 
-func (w *htmlWriter) endTag(e element) {
-	switch {
-	case e.treatment == kept && (w.openCount[e.number] > 0 || isHeading(e.name)): // Any heading's end tag closes any other.
-		w.openCount[e.number] = max(w.openCount[e.number]-1, 0)
-		if n := len(w.opened); n > 0 && w.opened[n-1].number == e.number {
-			w.opened = w.opened[:n-1]
-		}
-		fallthrough
-	case e.treatment == keptOptionalEnd || e.name == "br":
-		w.Body = append(append(append(w.Body, "</"...), e.name...), '>')
+// addStyle adds a <style> element with what appendRules writes, unless that is nothing.
+func (w *htmlWriter) addStyle(media []byte, appendRules func([]byte) []byte) {
+	start := len(w.styles)
+	w.styles = append(w.styles, "<style"...)
+	if len(media) > 0 {
+		w.styles = appendAttribute(w.styles, "media", media)
 	}
-}
-
-func isHeading(name string) bool { return len(name) == 2 && name[0] == 'h' && name[1] <= '6' }
-
-// closeAll keeps an unclosed link or table from taking in whatever follows the page.
-func (w *htmlWriter) closeAll() {
-	for _, e := range slices.Backward(w.opened) {
-		if w.openCount[e.number] > 0 {
-			w.endTag(e)
-		}
+	w.styles = append(w.styles, '>')
+	rulesStart := len(w.styles)
+	w.styles = appendRules(w.styles)
+	if len(w.styles) == rulesStart {
+		w.styles = w.styles[:start]
+		return
 	}
+	w.styles = append(w.styles, "</style>\n"...)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -17,10 +18,10 @@ import (
 // These read CSS without the lexer that the sanitizer uses.
 var (
 	cssString   = regexp.MustCompile(`"(?:[^"\\\n]|\\[0-9a-f]+ )*"`)
-	dataImage   = regexp.MustCompile(`(?i)url\("data:[^"]*"\)`)
+	dataImage   = regexp.MustCompile(`(?i)url\("(data:|#)[^"]*"\)`)
 	cssFunction = regexp.MustCompile(`([\w\\-]|\\[0-9a-f]+ |[^\x00-\x7f])+\(`)
 	cssHazard   = regexp.MustCompile(`(?i)['"]|/\*|@import|<[^ ]|image-set\([^;]*\x01`)
-	safeHref    = regexp.MustCompile(`(?i)^(#|https?://|mailto:|tel:|sms:|ftp:)`)
+	safeHref    = regexp.MustCompile(`(?i)^(#|https?://)`)
 )
 
 func checkCSS(css string) error {
@@ -42,15 +43,24 @@ func isAllowedElement(name string) bool {
 	scanner := markup.NewScanner([]byte("<table><"+name+">"), false)
 	scanner.Next()
 	scanner.Next()
-	return elements.For(&scanner.Token).name == name || name == "html" || name == "head" || name == "body" || name == "style"
+	others := []string{"html", "head", "body", "style", "select", "option", "optgroup", "textarea"}
+	return allowedElements().For(&scanner.Token).name == name || slices.Contains(others, name)
+}
+
+func isSafeHref(href string) bool {
+	scheme, _, _ := strings.Cut(strings.ToLower(href), ":")
+	return safeHref.MatchString(href) || isLinkScheme(scheme)
 }
 
 func checkAttribute(a html.Attribute) error {
 	switch {
 	case a.Key == "style":
 		return checkCSS(a.Val)
-	case a.Key == "href" && safeHref.MatchString(a.Val), a.Key == "usemap" && strings.HasPrefix(a.Val, "#"),
-		a.Key == "target" && a.Val == "_blank", a.Key == "rel" && a.Val == "noopener noreferrer", isPlainAttribute([]byte(a.Key)):
+	case a.Key == "href" && isSafeHref(a.Val), a.Key == "usemap" && strings.HasPrefix(a.Val, "#"),
+		a.Key == "target" && a.Val == "_blank", a.Key == "rel" && a.Val == "noopener noreferrer":
+		return nil
+	case isPlainAttribute([]byte(a.Key)), strings.HasPrefix(a.Key, "data-"),
+		slices.Contains([]string{"class", "id", "name", "headers", "disabled"}, a.Key):
 		return nil
 	case a.Key == "src" || a.Key == "poster" || a.Key == "background" || a.Key == "srcset":
 		for candidate := range strings.SplitSeq(a.Val, ", ") {
@@ -91,8 +101,10 @@ func checkNode(n *html.Node) error {
 	switch {
 	case n.Type == html.TextNode && n.Parent.Data == "style":
 		return checkCSS(n.Data)
-	case n.Type == html.TextNode || n.Type == html.DoctypeNode || n.Data == "meta" && n.PrevSibling == nil && n.Parent.Data == "head":
+	case n.Type == html.TextNode || n.Type == html.DoctypeNode || n.Data == "meta" && n.Parent.Data == "head" && isOwnMeta(n):
 		return nil
+	case n.Namespace == "svg" && inlineSVGElements()[strings.ToLower(n.Data)] != "":
+		return checkSVGAttributes(n)
 	case n.Type != html.ElementNode || n.Namespace != "" || !isAllowedElement(n.Data):
 		return fmt.Errorf("node %q", n.Data)
 	}
@@ -104,9 +116,32 @@ func checkNode(n *html.Node) error {
 	return nil
 }
 
+func isOwnMeta(n *html.Node) bool {
+	return n.Attr[0].Key == "charset" || n.Attr[0].Key == "name" && n.Attr[0].Val == "color-scheme"
+}
+
+func checkSVGAttributes(n *html.Node) error {
+	for _, a := range n.Attr {
+		switch {
+		case a.Key == "href" && strings.HasPrefix(strings.ToLower(a.Val), "data:") && takesSVGImage(n.Data):
+		case a.Key == "href" && takesSVGImage(n.Data) && !strings.HasPrefix(a.Val, "#"):
+			return fmt.Errorf("%s loads %q", n.Data, a.Val)
+		case inlineSVGAttributes()[strings.ToLower(a.Key)] != "":
+			if strings.Contains(strings.ReplaceAll(strings.ToLower(a.Val), "url(#", ""), "url(") {
+				return fmt.Errorf("%s loads %q", a.Key, a.Val)
+			}
+		default:
+			if err := checkAttribute(a); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 var fragments = []string{
 	"<svg>", "</svg>", "<math>", "<mtext>", "<mglyph>", "<foreignObject>", "<noscript>", "</noscript>", "<style>", "</style>", "<table>",
-	"<select>", "<template>", "<xmp>", "<title>", "<textarea>", "<form>", "</form>", "<!--", "-->", "<![CDATA[", "]]>", "<script>", "<body ",
+	"<image href=//e>", "<rect fill=url(//e)>", "<option>", "<input ", "<select>", "<template>", "<xmp>", "<title>", "<textarea>", "<form>", "</form>", "<!--", "-->", "<![CDATA[", "]]>", "<script>", "<body ",
 	"<img src=//e onerror=x>", `<p title="`, `<p style="`, `">`, "<a href=", "javascript:", "<img srcset=", "data:,", "<", ">", "&lt;", "&quot;",
 	"a{", "}", "background:", "--x:", "url(", `u\72l(`, "//e", ")", "(", "image-set(", "var(--x)", "'", `"`, `\`, "/*", "*/", ";", "@import", "@media", " ", "\n", "\x00",
 }

@@ -1,13 +1,13 @@
 // Package sanitize makes untrusted HTML and CSS safe to show.
 //
 // It is an allowlist of elements, attributes, URL schemes and CSS. The result is
-// written afresh from tokens, so no byte of the input is trusted as markup. It
-// holds no SVG, MathML, form, frame, comment or raw text but <style>, whose
-// content cannot hold a tag: parsing it again therefore yields nothing new.
+// written afresh from tokens, so no byte of the input is trusted as markup.
+// Every "<" in it begins a tag that this package wrote, even within <style>.
+// Parsing it again, in whatever context, therefore yields nothing new.
 //
-// By default nothing is loaded but data: URLs, and hyperlinks lead only to the
-// web, to mail and to anchors. The result is meant to be a document of its own,
-// such as a frame: its style rules and ids would affect a page around it.
+// By default nothing is loaded but data: URLs, and hyperlinks lead only where
+// [LinkURL] allows and to anchors. The result is a document of its own unless
+// Options.Scope confines it to a box.
 //
 // # Limits
 //
@@ -15,8 +15,10 @@
 package sanitize
 
 import (
+	"errors"
 	"strings"
 
+	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/rewrite"
 )
 
@@ -25,11 +27,29 @@ import (
 type Options struct {
 	// Scan gives the base, the charset and the limits. Its Visit is not used.
 	Scan rewrite.Options
+	// XHTML reads the source as XML. The result is HTML all the same.
+	XHTML bool
+
+	// Scope, if set, confines the document to the box that [Page.Box] returns.
+	// Its selectors match only there, and its ids and its font, animation and
+	// layer names get the scope as a prefix. Each box on a page needs its own
+	// scope: a lower-case letter, then such letters, digits and hyphens.
+	// No sheet is linked, since it could not be confined.
+	Scope string
+	// Fragment says that the box will stand in an application's page. Class names
+	// and data-* attributes then get the prefix too, so that the application's
+	// rules and scripts do not take them for their own.
+	Fragment bool
+	// Fold lists spans of the document's text, in order, to put behind a
+	// disclosure triangle. Each begins and ends between two tokens.
+	Fold []rewrite.Span
 
 	// Load returns the URL for an image, font, medium or style sheet that is not a
-	// data: URL, or false to leave it out. Hidden says that it is too small to see
-	// or is not displayed, as tracking pixels are.
-	Load func(ref rewrite.Ref, hidden bool) (url string, ok bool)
+	// data: URL, or false to leave it out. Tracker is what [IsTracker] says.
+	Load func(ref rewrite.Ref, tracker bool) (url string, ok bool)
+	// Mark is told of each <img> right after Load has left it out. It returns
+	// what to say in the picture's place.
+	Mark func(ref rewrite.Ref, alt string) Mark
 	// Sheet may return a style sheet's text, as [CSS] made it, to stand in place
 	// of a <link> or an @import. Otherwise Load is asked.
 	Sheet func(ref rewrite.Ref) (css []byte, ok bool)
@@ -44,55 +64,44 @@ type Target struct {
 	Download string // if set, the link saves a file of this name
 }
 
+// Mark says why a picture is not shown.
+type Mark struct {
+	Reason  string // the value of the picture's data-relink-missing attribute
+	Tooltip string // its title
+}
+
+// ErrScope is the error for an Options.Scope that is no valid name.
+var ErrScope = errors.New("a scope must begin with a lower-case letter and hold only such letters, digits and hyphens")
+
 // WebURL returns url if it is a whole http or https URL. One that begins with "//" gets https.
 func WebURL(url string) (string, bool) {
 	if strings.HasPrefix(url, "//") {
 		url = "https:" + url
 	}
-	scheme := rewrite.Scheme(url)
+	scheme := uri.Scheme(url)
+	if scheme != "http" && scheme != "https" {
+		return url, false
+	}
 	// Without its slashes, "https:x" is relative to the page that shows it.
 	host, whole := strings.CutPrefix(url[len(scheme):], "://")
-	return url, (scheme == "http" || scheme == "https") && whole && strings.TrimLeft(host, `/\`) != ""
+	return url, whole && strings.TrimLeft(host, `/\`) != ""
 }
 
-// LinkURL returns url if a hyperlink may lead there: to the web, or by ftp, mailto, tel or sms.
+// LinkURL returns url if a hyperlink may lead there: to the web, or to a program
+// for mail, calls, calendars, maps or meetings. A bare "www." host gets https.
 func LinkURL(url string) (string, bool) {
-	switch rewrite.Scheme(url) {
-	case "mailto", "tel", "sms", "ftp":
+	const bareHost = "www."
+	if len(url) > len(bareHost) && strings.EqualFold(url[:len(bareHost)], bareHost) {
+		return "https://" + url, true
+	}
+	if isLinkScheme(uri.Scheme(url)) {
 		return url, true
 	}
 	return WebURL(url)
 }
 
-func (o *Options) load(ref *rewrite.Ref, hidden bool) (string, bool) {
-	switch {
-	case ref.IsFragment() || ref.Value == "":
-		return "", false
-	case rewrite.Scheme(ref.URL) == "data": // Browsers only ever draw or play these.
-		return ref.URL, ref.Use == rewrite.AsImage || ref.Use == rewrite.AsFont || ref.Use == rewrite.AsMedia
-	case o.Load == nil:
-		return "", false
-	}
-	url, ok := o.Load(*ref, hidden)
-	return url, ok && !isScript(url)
-}
-
-func (o *Options) hyperlink(ref *rewrite.Ref) (target Target, ok bool) {
-	if o.Hyperlink == nil {
-		target.URL, ok = LinkURL(ref.URL)
-		return target, ok
-	}
-	target, ok = o.Hyperlink(*ref)
-	return target, ok && !isScript(target.URL)
-}
-
-// isScript guards against a function that passes on a reference unchecked.
-func isScript(url string) bool {
-	scheme := rewrite.Scheme(strings.TrimLeft(url, " "))
-	return scheme == "javascript" || scheme == "vbscript"
-}
-
-func (o *Options) withDefaults(size int) *Options {
+// withDefaults returns a copy of the options for a source of a given size.
+func (o *Options) withDefaults(size int) (*Options, error) {
 	var out Options
 	if o != nil {
 		out = *o
@@ -100,5 +109,38 @@ func (o *Options) withDefaults(size int) *Options {
 	if out.Scan.MaxOutput == 0 {
 		out.Scan.MaxOutput = rewrite.DefaultMaxOutput(size)
 	}
-	return &out
+	if out.Scope == "" {
+		out.Fragment = false
+	} else if !IsScope(out.Scope) {
+		return nil, ErrScope
+	}
+	return &out, nil
+}
+
+func (o *Options) load(ref *rewrite.Ref, tracker bool) (string, bool) {
+	switch {
+	case ref.IsFragment() || ref.Value == "":
+		return "", false
+	case uri.Scheme(ref.URL) == "data": // Browsers only ever draw or play these.
+		return ref.URL, ref.Use == rewrite.AsImage || ref.Use == rewrite.AsFont || ref.Use == rewrite.AsMedia
+	case o.Load == nil:
+		return "", false
+	}
+	url, ok := o.Load(*ref, tracker)
+	return url, ok && !isScript(url)
+}
+
+func (o *Options) hyperlink(ref *rewrite.Ref) (Target, bool) {
+	if o.Hyperlink == nil {
+		url, ok := LinkURL(ref.URL)
+		return Target{URL: url}, ok
+	}
+	target, ok := o.Hyperlink(*ref)
+	return target, ok && !isScript(target.URL)
+}
+
+// isScript guards against a function that passes on a reference unchecked.
+func isScript(url string) bool {
+	scheme := uri.Scheme(strings.TrimLeft(url, " "))
+	return scheme == "javascript" || scheme == "vbscript"
 }

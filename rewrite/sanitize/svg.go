@@ -182,7 +182,7 @@ func (s *inlineSVG) href(out []byte, t *rewrite.Token) []byte {
 	if !ok {
 		return out
 	}
-	return appendQuoted(out, "href", []byte(url), inAttribute)
+	return appendURLAttribute(out, "href", url)
 }
 
 func isHrefAttribute(name string) bool { return name == "href" || name == "xlink:href" }
@@ -202,9 +202,7 @@ func cutLocalReference(value []byte) (id string, rest []byte, ok bool) {
 }
 
 func appendQuoted[Name string | []byte](out []byte, name Name, value []byte, place *escapes) []byte {
-	out = append(out, ' ')
-	out = append(out, name...)
-	out = append(out, `="`...)
+	out = openAttribute(out, name)
 	out = appendEscaped(out, value, place)
 	return append(out, '"')
 }

@@ -1,0 +1,246 @@
+package render
+
+import (
+	"bytes"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/content"
+	"github.com/relink/relink/mhtml/internal/mediatype"
+	"github.com/relink/relink/rewrite"
+	"github.com/relink/relink/rewrite/sanitize"
+)
+
+// block is a stretch of the page's body. One of its fields is set.
+type block struct {
+	text     []byte      // sanitized or our own, with placeholders
+	picture  *mhtml.Part // to show here unless an HTML body displays it
+	replaced io.WriterTo // from Options.Replace
+}
+
+func (r *renderer) add(text []byte) {
+	if r.spend(len(text)) {
+		r.blocks = append(r.blocks, block{text: text})
+	}
+}
+
+func (r *renderer) addString(text string) { r.add([]byte(text)) }
+
+func (r *renderer) addBodies() {
+	if r.Headers {
+		r.addHeaderBlock(r.message.Top())
+	}
+	mayOwn := r.firstBodyMayOwnDocument()
+	depth := 0
+	for _, body := range r.content.Bodies {
+		if r.err != nil {
+			return
+		}
+		outside := body.Depth
+		if body.Kind == content.Forwarded {
+			outside--
+		}
+		r.endForwarded(depth - outside)
+		depth = body.Depth
+		r.addBody(body, mayOwn)
+	}
+	r.endForwarded(depth)
+	r.placePictures()
+}
+
+func (r *renderer) addBody(body content.Body, mayOwn bool) {
+	switch body.Kind {
+	case content.HTML:
+		shows := r.addHTML(body.Part, nil, mayOwn)
+		if !shows && body.Alternative != nil {
+			r.addText(body.Alternative)
+		}
+	case content.Text:
+		r.addText(body.Part)
+	case content.Image:
+		r.blocks = append(r.blocks, block{picture: body.Part})
+	case content.Forwarded:
+		r.startForwarded(body.Part)
+	case content.Invitation:
+		r.addInvitation(body.Part)
+	case content.Encrypted:
+		r.addNotice(encryptedNotice)
+	}
+}
+
+// firstBodyMayOwnDocument reports whether the page holds only one HTML body and its sender's
+// pictures. The document is then its box, and it looks exactly as it would in a browser.
+func (r *renderer) firstBodyMayOwnDocument() bool {
+	bodies := r.content.Bodies
+	if r.Fragment || r.Headers || r.Downloads || r.Replace != nil || len(bodies) == 0 || bodies[0].Kind != content.HTML {
+		return false
+	}
+	return !slices.ContainsFunc(bodies[1:], func(body content.Body) bool { return body.Kind != content.Image })
+}
+
+// addHTML adds an HTML body or a frame, and reports whether it shows any text or picture.
+func (r *renderer) addHTML(p *mhtml.Part, from *mhtml.Link, mayOwn bool) bool {
+	page := r.sanitize(p, from, mayOwn)
+	if page == nil {
+		return false
+	}
+	r.countDangling(p, page.Source.Refs)
+	if len(r.styles) == 0 {
+		r.doctype = page.Doctype
+	}
+	if r.Replace != nil {
+		return r.addReplaced(p, page)
+	}
+	r.spend(len(page.Styles))
+	r.styles = append(r.styles, page.Styles)
+	if mayOwn && !page.Blank {
+		r.owner = page
+		r.add(page.Body)
+	} else {
+		for _, text := range page.Box() {
+			r.add(text)
+		}
+	}
+	if page.Blank {
+		return r.addFrames(p, page.Source)
+	}
+	r.showsSomething = true
+	return true
+}
+
+// sanitize returns a part as a document of its own, or else as a box. It returns nil once the page has failed.
+func (r *renderer) sanitize(p *mhtml.Part, from *mhtml.Link, mayOwn bool) *sanitize.Page {
+	body := r.bodyOf(p)
+	var history []rewrite.Span
+	if r.FoldQuotes {
+		var err error
+		history, err = content.HTMLHistory(p)
+		r.fail(err)
+	}
+	run := func(scope string) *sanitize.Page {
+		opts := r.sanitizeOptions(p, from, scope)
+		opts.XHTML = isXHTML(p, body)
+		opts.Fold = history
+		page, err := sanitize.HTML(body, opts)
+		r.fail(err)
+		if r.err != nil {
+			return nil
+		}
+		return page
+	}
+	if mayOwn {
+		page := run("")
+		if page == nil || !page.Blank {
+			return page
+		}
+		// Something will be shown beside it after all, which its rules must not reach.
+		r.page.Unshown = nil
+	}
+	r.boxes++
+	return run(r.Scope + "-b" + strconv.Itoa(r.boxes))
+}
+
+// isXHTML reports whether to read a part as XML. Without its namespace a browser would show none of its elements.
+func isXHTML(p *mhtml.Part, body []byte) bool {
+	if p.MediaType != "application/xhtml+xml" {
+		return false
+	}
+	text, _ := rewrite.Decode(body, rewrite.SyntaxXML, scanOptions(p, nil))
+	return bytes.Contains(text, []byte("http://www.w3.org/1999/xhtml"))
+}
+
+func (r *renderer) addReplaced(p *mhtml.Part, page *sanitize.Page) bool {
+	markup, err := r.Replace(p)
+	r.fail(err)
+	if err == nil {
+		r.blocks = append(r.blocks, block{replaced: markup})
+	}
+	r.showsSomething = true // A script may draw what the markup lacks.
+	return !page.Blank
+}
+
+// addFrames adds, in order, what a page with nothing of its own holds in frames, or
+// the sheets of a workbook. Each part is shown once. It reports whether any was.
+func (r *renderer) addFrames(p *mhtml.Part, source *rewrite.Document) bool {
+	shows := false
+	if sheets := content.Sheets(p, source.Text); sheets != nil {
+		for _, sheet := range sheets {
+			r.addTitle(sheet.Name)
+			shows = r.addFrame(sheet.Link) || shows
+		}
+		return shows
+	}
+	r.frames.Skip(p)
+	for _, ref := range source.Refs {
+		if ref.Use == rewrite.AsFrame && r.err == nil {
+			shows = r.addFrame(p.Link(ref)) || shows
+		}
+	}
+	return shows
+}
+
+func (r *renderer) addFrame(l *mhtml.Link) bool {
+	target := l.Target
+	if target == nil {
+		r.addFrameNotice(l)
+		return false
+	}
+	shows := false
+	_, _, err := r.frames.Follow(target, func() (struct{}, error) {
+		mediaType := target.DetectType()
+		switch {
+		case !target.IsLeaf():
+			return struct{}{}, nil
+		case target.IsHTML() || mediaType == "text/html":
+			shows = r.addHTML(target, l, false)
+		case mediaType == "text/plain":
+			r.addText(target)
+			shows = true
+		case mediatype.IsRaster(mediaType):
+			r.blocks = append(r.blocks, block{picture: target})
+			shows = true
+			return struct{}{}, nil
+		default:
+			return struct{}{}, nil
+		}
+		r.displayed[target] = true
+		return struct{}{}, nil
+	})
+	r.fail(err)
+	return shows
+}
+
+// placePictures fills in the pictures that stand between the bodies, now that it is known which ones the HTML displays.
+func (r *renderer) placePictures() {
+	for i := range r.blocks {
+		b := &r.blocks[i]
+		if b.picture != nil && !r.displayed[b.picture] && r.err == nil {
+			b.text = r.pictureMarkup(b.picture)
+		}
+	}
+}
+
+func (r *renderer) pictureMarkup(p *mhtml.Part) []byte {
+	f := r.shown(p, rewrite.AsImage)
+	if f.refusal != "" {
+		r.page.Unshown = append(r.page.Unshown, Picture{Alt: content.Filename(p), Reason: f.refusal})
+		return nil
+	}
+	r.showsSomething = true
+	out := []byte(`<div class="relink-picture"><img style="max-width:100%" alt="`)
+	out = sanitize.AppendText(out, p.Filename())
+	out = append(out, `" src="`...)
+	out = r.appendFileURL(out, f)
+	return append(out, "\"></div>\n"...)
+}
+
+// appendFileURL appends a file's URL within a double-quoted attribute of our own markup.
+func (r *renderer) appendFileURL(out []byte, f *file) []byte {
+	url := r.urlOf(f, inAttribute, "")
+	if f.data != nil {
+		return append(out, url...) // a placeholder
+	}
+	return sanitize.AppendText(out, url)
+}

@@ -1,0 +1,184 @@
+package render
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/relink/relink/mhtml/content"
+	"github.com/relink/relink/rewrite/sanitize"
+)
+
+const standardsDoctype = "<!DOCTYPE html>"
+
+// noteRules style what stands outside the boxes. In them "$" stands for the element around all bodies.
+const noteRules = `$ .relink-text,$ .relink-picture{margin:8px}` +
+	`$ .relink-text pre{margin:0;white-space:pre-wrap;overflow-wrap:anywhere;unicode-bidi:plaintext;text-align:start}` +
+	`$ .relink-text blockquote{margin:0;padding-inline-start:1ch;border-inline-start:2px solid #8a8f98;color:#40454d}` +
+	`$ .relink-note{margin:8px;font:14px/1.45 system-ui,sans-serif;color:#1f2328;overflow-wrap:anywhere}` +
+	`$ .relink-label{font-size:12px;font-weight:600;color:#59636e}` +
+	`$ .relink-fields{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:2px 12px}` +
+	`$ .relink-fields dt{color:#59636e}$ .relink-fields dd{margin:0;justify-self:start;white-space:pre-line}` +
+	`$ .relink-headers{padding-bottom:10px;border-bottom:1px solid #d1d9e0}` +
+	`$ .relink-forwarded{margin:16px 0 8px 8px;border-inline-start:3px solid #d1d9e0}` +
+	`$ .relink-notice,$ .relink-invitation{padding:10px 14px;border:1px solid #d1d9e0;border-radius:6px;background:#f6f8fa}` +
+	`$ .relink-title,$ .relink-invitation h2{font-size:17px;font-weight:600}` +
+	`$ .relink-invitation h2{margin:0 0 6px}$ .relink-invitation dl{margin:0}` +
+	`$ .relink-downloads{padding-top:10px;border-top:1px solid #d1d9e0}$ .relink-downloads ul{margin:4px 0;padding-inline-start:20px}`
+
+// documentRules style a document that no body owns. On paper a wide box
+// may stick out sideways, so that the browser shrinks the page and cuts nothing off.
+const documentRules = `body{margin:0;background:Canvas}` +
+	`@media print{body>section,.relink-forwarded>section{contain:layout style!important;overflow:visible clip!important}}`
+
+// fragmentStyle inherits nothing from the application's page. The one
+// column of its grid keeps wide mail from widening what holds the fragment.
+const fragmentStyle = "all:initial;visibility:inherit;direction:ltr;display:grid;grid-template-columns:minmax(0,1fr);" +
+	"contain:content;color-scheme:light;color:CanvasText;background:Canvas"
+
+// fragmentReset takes back the application's rules for elements. Unlike revert, it keeps what attributes such as bgcolor say.
+const fragmentReset = `$ *{all:revert-layer}`
+
+// assemble joins the styles and the blocks.
+func (r *renderer) assemble() {
+	page := r.page
+	page.Doctype = r.doctype
+	page.Policy = r.sources.policy()
+	if r.Policy == NoPolicy {
+		page.Policy = ""
+	} else if r.Policy != "" {
+		page.Policy = r.Policy
+	}
+
+	// These come first, since they decide which pictures are shared.
+	blocks := r.expandBlocks()
+	bodyStyles := &Markup{}
+	for _, styles := range r.styles {
+		r.expand(bodyStyles, styles)
+	}
+	start, end := r.wrapper()
+
+	page.Styles = r.ownStyles()
+	page.Styles.addMarkup(bodyStyles)
+	page.Body = join(start, blocks, end)
+	if r.Fragment {
+		page.whole = join(start, page.Styles, blocks, end)
+	} else {
+		page.whole = join(r.head(), page.Styles, literal("</head>"), page.Body, literal("</html>\n"))
+	}
+	r.fail(r.account.Fits(page.whole.size))
+}
+
+func literal(text string) *Markup {
+	out := &Markup{}
+	out.addString(text)
+	return out
+}
+
+func join(all ...*Markup) *Markup {
+	out := &Markup{pieces: make([]piece, 0, len(all))}
+	for _, markup := range all {
+		out.addMarkup(markup)
+	}
+	return out
+}
+
+func (r *renderer) expandBlocks() *Markup {
+	out := &Markup{}
+	for _, b := range r.blocks {
+		if b.replaced == nil {
+			r.expand(out, b.text)
+			continue
+		}
+		size, err := b.replaced.WriteTo(io.Discard)
+		r.fail(err)
+		out.addSource(b.replaced, size)
+	}
+	return out
+}
+
+// wrapper returns the tags of the element around all bodies.
+func (r *renderer) wrapper() (start, end *Markup) {
+	switch {
+	case r.Fragment:
+		return literal(`<section class="relink-fragment ` + r.Scope + `" style="` + fragmentStyle + `">`), literal("</section>\n")
+	case r.owner == nil:
+		return literal("<body>"), literal("</body>")
+	}
+	start = &Markup{}
+	r.expand(start, r.owner.OpenBody())
+	return start, literal("</body>")
+}
+
+// ownStyles returns the styles that come before those of the bodies.
+func (r *renderer) ownStyles() *Markup {
+	out := &Markup{}
+	root := ":root"
+	switch {
+	case r.Fragment:
+		root = "." + r.Scope
+		out.addString("<style>" + strings.ReplaceAll(fragmentReset+noteRules, "$", root) + "</style>\n")
+	case r.owner == nil:
+		out.addBytes(documentStyle())
+	}
+	r.addSharedRules(out, root)
+	return out
+}
+
+var documentStyle = sync.OnceValue(func() []byte {
+	return []byte("<style>" + documentRules + strings.ReplaceAll(noteRules, "$ ", "") + "</style>\n")
+})
+
+// head returns a document up to its styles.
+func (r *renderer) head() *Markup {
+	out := append(make([]byte, 0, 768), r.doctype...)
+	out = append(out, `<html><head><meta charset="utf-8">`...)
+	if r.page.Policy != "" {
+		out = append(out, `<meta http-equiv="Content-Security-Policy" content="`...)
+		out = sanitize.AppendText(out, r.page.Policy)
+		out = append(out, `">`...)
+	}
+	out = append(out, `<meta name="referrer" content="no-referrer"><meta http-equiv="x-dns-prefetch-control" content="off">`...)
+	out = append(out, `<meta name="viewport" content="width=device-width,initial-scale=1">`...)
+	if r.owner != nil {
+		out = append(out, r.owner.ColorSchemeTag()...)
+	}
+	out = append(out, "<title>"...)
+	out = sanitize.AppendText(out, r.page.Title)
+	out = append(out, "</title>\n"...)
+	head := &Markup{}
+	head.addBytes(out)
+	return head
+}
+
+// hashedScope names a fragment after all that decides its style rules. The hash is
+// a cryptographic one, so that no sender can give a message the scope of another.
+func (r *renderer) hashedScope() string {
+	hash := sha256.New()
+	write := func(field []byte) {
+		_, _ = fmt.Fprintf(hash, "%d:", len(field)) // A hash takes every write.
+		_, _ = hash.Write(field)
+	}
+	for _, name := range []string{"Message-ID", "Date", "From", "Subject"} {
+		write([]byte(r.message.Top().Header(name)))
+	}
+	for _, body := range r.content.Bodies {
+		if body.Kind == content.HTML {
+			write(r.bodyOf(body.Part))
+		}
+	}
+	for _, p := range r.message.Parts() {
+		write([]byte(p.MediaType))
+		write([]byte(p.ContentID))
+		write([]byte(p.Header("Content-Location")))
+		write([]byte(p.Param("charset")))
+		if p.MediaType == "text/css" && !p.IsAttachment() {
+			write(r.bodyOf(p))
+		}
+	}
+	const length = 8
+	return "m" + hex.EncodeToString(hash.Sum(nil)[:length])
+}

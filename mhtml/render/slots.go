@@ -1,0 +1,200 @@
+package render
+
+import (
+	"strconv"
+
+	"github.com/relink/relink/internal/uri"
+	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/internal/dataurl"
+	"github.com/relink/relink/rewrite/sanitize"
+)
+
+// The sanitizer gets a placeholder for each data: URL and each embedded sheet.
+// Placeholders are filled in once all bodies are done, when it is known how often each file is used.
+
+// slot is what one placeholder stands for: a file or a sheet.
+type slot struct {
+	file     *file
+	place    place
+	fragment string
+
+	sheet    []byte // sanitized, with placeholders of its own
+	expanded *Markup
+}
+
+// place is where a file's URL stands.
+type place uint8
+
+const (
+	inAttribute place = iota
+	inImageSource
+	inBackgroundAttribute
+	inStyleAttribute
+	inSheet
+	inFontFace
+)
+
+func placeOf(l *mhtml.Link) place {
+	switch {
+	case kindOf(l.Use) == Font:
+		return inFontFace
+	case l.Attribute == "":
+		return inSheet
+	case l.Attribute == "style":
+		return inStyleAttribute
+	case l.Attribute == "background":
+		return inBackgroundAttribute
+	case l.Attribute == "src" && l.Element == "img":
+		return inImageSource
+	}
+	return inAttribute
+}
+
+func (p place) isBackground() bool {
+	return p == inBackgroundAttribute || p == inStyleAttribute || p == inSheet
+}
+
+// placeholder registers a slot.
+func (r *renderer) placeholder(s slot) string {
+	if s.file != nil && s.place.isBackground() && s.fragment == "" {
+		s.file.backgroundUses++
+	}
+	r.slots = append(r.slots, s)
+	return sanitize.Placeholder(len(r.slots) - 1)
+}
+
+// expand adds sanitized text to markup, with its placeholders filled in.
+func (r *renderer) expand(out *Markup, text []byte) {
+	for r.err == nil {
+		before, number, after, found := sanitize.CutPlaceholder(text)
+		out.addBytes(before)
+		if !found {
+			return
+		}
+		s := &r.slots[number]
+		if s.file != nil {
+			r.addFileURL(out, s)
+		} else {
+			out.addMarkup(r.expandedSheet(s))
+		}
+		r.fail(r.account.Fits(out.size))
+		text = after
+	}
+}
+
+func (r *renderer) expandedSheet(s *slot) *Markup {
+	if s.expanded == nil {
+		s.expanded = &Markup{}
+		r.expand(s.expanded, s.sheet)
+	}
+	return s.expanded
+}
+
+// Sizes in bytes that decide when a picture is written once, in a style rule.
+const (
+	// minSharedSize is about what a reference to the rule takes.
+	minSharedSize = 128
+	// maxBackgroundRepeats is low, since a rule does all that a background does.
+	maxBackgroundRepeats = 16 << 10
+	// maxImageRepeats is higher, since a reader cannot save a picture that a rule draws.
+	maxImageRepeats = 256 << 10
+	// maxProperty keeps below the 2 MiB that browsers allow a custom property.
+	maxProperty = 2_000_000
+)
+
+func (r *renderer) addFileURL(out *Markup, s *slot) {
+	f := s.file
+	if r.share(s) {
+		out.addString(sharedReference(s))
+		return
+	}
+	isCSS := s.place >= inStyleAttribute
+	if isCSS {
+		out.addString("url(")
+	}
+	out.addSource(f.data, f.data.MaxLen())
+	if s.fragment != "" {
+		out.addString("#" + uri.Escape(uri.Unescape(s.fragment[len("#"):]), uri.Component))
+	}
+	if isCSS {
+		out.addString(")")
+	}
+}
+
+// share reports whether a use of a file refers to the page's one copy, and notes that the copy is needed.
+func (r *renderer) share(s *slot) bool {
+	f := s.file
+	size := f.data.MaxLen()
+	switch {
+	case s.fragment != "" || size < minSharedSize:
+		return false
+	case s.place == inImageSource:
+		f.imageUses++
+		if f.imageUses == 1 || f.imageUses*size <= maxImageRepeats {
+			return false
+		}
+	case !s.place.isBackground() || (f.backgroundUses-1)*size <= maxBackgroundRepeats:
+		return false
+	case s.place == inSheet && size > maxProperty:
+		return false
+	}
+	if f.number == 0 {
+		r.shared = append(r.shared, f)
+		f.number = len(r.shared)
+	}
+	f.sharedIn[s.place] = true
+	return true
+}
+
+func (f *file) property() string { return "--relink-" + strconv.Itoa(f.number) }
+
+func sharedReference(s *slot) string {
+	stand := dataurl.Stand(s.file.number)
+	switch {
+	case s.place == inImageSource || s.place == inBackgroundAttribute:
+		return stand
+	case s.file.data.MaxLen() > maxProperty:
+		return "url(" + stand + ")"
+	}
+	return "var(" + s.file.property() + ")"
+}
+
+// addSharedRules writes the pictures that are used too often to repeat. Root selects the element around all bodies.
+func (r *renderer) addSharedRules(out *Markup, root string) {
+	if len(r.shared) == 0 {
+		return
+	}
+	out.addString("<style>")
+	for _, f := range r.shared {
+		image := &Markup{}
+		image.addString("url(")
+		image.addSource(f.data, f.data.MaxLen())
+		image.addString(")")
+		fitsProperty := f.data.MaxLen() <= maxProperty
+		addRule := func(before, after string) {
+			out.addString(before)
+			out.addMarkup(image)
+			out.addString(after)
+		}
+		if fitsProperty {
+			addRule(root+"{"+f.property()+":", "}")
+			image = &Markup{}
+			image.addString("var(" + f.property() + ")")
+		}
+		within := ":where(" + root + ") "
+		if r.Fragment {
+			within = root + " " // It must outweigh the fragment's reset.
+		}
+		_, mark := uri.CutFragment(dataurl.Stand(f.number))
+		if f.sharedIn[inImageSource] {
+			addRule(within+`img[src$="`+mark+`"]{content:`, "}")
+		}
+		if f.sharedIn[inBackgroundAttribute] {
+			addRule(within+`:where([background$="`+mark+`"]){background-image:`, "}")
+		}
+		if f.sharedIn[inStyleAttribute] && !fitsProperty {
+			addRule(within+`[style*="`+mark+`)"]{background-image:`, "!important}")
+		}
+	}
+	out.addString("</style>\n")
+}
