@@ -5,6 +5,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
+
+	"github.com/segmentio/asm/ascii"
 
 	"github.com/relink/relink/internal/charset"
 	"github.com/relink/relink/mhtml"
@@ -37,7 +40,7 @@ type item struct {
 	files      []*mhtml.Draft // the other files, and attached messages
 	signed     *mhtml.Draft   // a multipart/signed, which stands for the whole body
 
-	damaged bool
+	damaged, bodyDamaged bool
 	// lossy is set if the item, or one within it, holds what MIME has no place for.
 	lossy bool
 }
@@ -122,12 +125,13 @@ func (j *job) readBody(it *item) error {
 	}
 	document, damaged, err := rtf.Decompress(compressed, j.budget)
 	it.damaged = damaged
+	it.bodyDamaged = damaged
 	if err != nil || len(document) == 0 {
 		return err
 	}
 	fallback := cmp.Or(it.charset, charset.Windows1252)
 	origin := rtf.OriginOf(document)
-	if origin == rtf.FromHTML && !(damaged && it.text != nil) { // Whole text is better than a piece of the HTML.
+	if origin == rtf.FromHTML {
 		it.html = nilIfBlank(rtf.Extract(document, fallback))
 		return nil
 	}
@@ -161,7 +165,32 @@ func (j *job) bodyOf(it *item) (*mhtml.Draft, error) {
 		html, err = j.newText("text/html", it.html)
 	}
 	page := join("related", slices.Insert(it.related, 0, html)...)
+	if it.bodyDamaged || !sharesWords(it.text, it.html) { // Then the HTML must not hide the text.
+		return join("mixed", text, page), err
+	}
 	return join("alternative", text, page), err
+}
+
+// sharesWords reports whether text can be the plain form of some HTML. Outlook makes the one from
+// the other, but other programs set each on its own, and an alternative would then hide the text.
+// Only words in ASCII count, since HTML may spell others with character references.
+func sharesWords(text, html []byte) bool {
+	const shortestWord, wordsTried = 4, 20
+	isNoLetter := func(r rune) bool { return !unicode.IsLetter(r) }
+	tried := 0
+	for word := range bytes.FieldsFuncSeq(text, isNoLetter) {
+		if len(word) < shortestWord || !ascii.Valid(word) {
+			continue
+		}
+		if bytes.Contains(html, word) {
+			return true
+		}
+		tried++
+		if tried == wordsTried {
+			break
+		}
+	}
+	return tried < 2 // A single word may be split by markup.
 }
 
 // composeItem writes an item as a whole message.
