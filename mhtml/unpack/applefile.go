@@ -57,11 +57,13 @@ func readAppleFile(data []byte) appleFile {
 // openAppleSingle gives the data fork of a file. The rest means nothing away from a Macintosh, but stays available.
 func (o *opener) openAppleSingle(p *mhtml.Part, data []byte) error {
 	file := readAppleFile(data)
-	if file.damaged {
-		o.note(DamagedAppleFile)
-	}
-	if len(file.dataFork) == 0 {
+	switch {
+	case len(file.dataFork) == 0 && file.damaged:
+		return o.keepUnreadable(p, data, DamagedAppleFile)
+	case len(file.dataFork) == 0:
 		return nil
+	case file.damaged:
+		o.note(DamagedAppleFile)
 	}
 	dataFork, err := o.attach(attachment{name: cmp.Or(file.name, p.Filename()), content: file.dataFork})
 	if err != nil {
@@ -72,21 +74,23 @@ func (o *opener) openAppleSingle(p *mhtml.Part, data []byte) error {
 
 // openAppleDouble leaves the one file that a pair of parts stands for, under its real name.
 func (o *opener) openAppleDouble(pair *mhtml.Part) error {
-	if len(pair.Children) != 2 || pair.Children[0].MediaType != "application/applefile" || !pair.Children[1].IsLeaf() {
+	if len(pair.Children) != 2 {
 		return nil
 	}
 	appleHeader := pair.Children[0]
 	dataFork := pair.Children[1]
-	headerContent, err := contentOf(appleHeader)
+	if appleHeader.MediaType != "application/applefile" || isKept(appleHeader) || !dataFork.IsLeaf() {
+		return nil
+	}
+	headerContent, err := appleHeader.Content()
 	if err != nil {
 		return err
 	}
 	file := readAppleFile(headerContent)
 	if file.damaged {
-		o.note(DamagedAppleFile)
-		return nil
+		return o.keepUnreadable(appleHeader, headerContent, DamagedAppleFile)
 	}
-	content, err := contentOf(dataFork)
+	content, err := dataFork.Content()
 	if err != nil || len(content) == 0 { // Then the whole file is in the resource fork.
 		return err
 	}

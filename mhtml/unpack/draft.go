@@ -3,12 +3,14 @@ package unpack
 import (
 	"bytes"
 	"encoding/base64"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/segmentio/asm/ascii"
 
 	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/internal/mimetree/header"
 )
 
 // newText returns a body of UTF-8 text.
@@ -33,8 +35,14 @@ func textLike(p *mhtml.Part, text []byte) *mhtml.Draft {
 
 // rawEntity returns a part that is MIME already, and whose body must stay as it is.
 func (j *job) rawEntity(entity []byte) (*mhtml.Draft, error) {
-	d := &mhtml.Draft{Body: entity}
-	d.Header.SetContentType("message/rfc822", nil)
+	block, fits := header.Read(entity, 0, j.options.MaxHeader, func([]byte) bool { return false })
+	if !fits {
+		return nil, &mhtml.LimitError{Limit: mhtml.HeaderLimit, Max: int64(j.options.MaxHeader)}
+	}
+	d := &mhtml.Draft{Body: entity[block.Body:], Encoded: true}
+	for _, f := range slices.Backward(block.Fields) { // Each new field goes on top.
+		d.Header.AddRaw(field{text: entity[f.Start:f.End]}.appendTo(nil))
+	}
 	return d, j.budget.Spend(int64(len(entity)))
 }
 

@@ -85,9 +85,9 @@ func (j *job) convertEMLX(data []byte, path string) ([]byte, error) {
 		defer root.Close() //nolint:errcheck // It was only read.
 		folder = root.FS()
 	}
-	restored := map[*mhtml.Part]*mhtml.Draft{}
+	restored := replacements{}
 	for _, p := range msg.Parts() {
-		if p.Header(strippedField) == "" || !isBlank(p.RawBody()) {
+		if p.Header(strippedField) == "" || !isBlank(p.RawBody()) || strings.HasPrefix(p.MediaType, "multipart/") {
 			continue
 		}
 		restored[p], err = j.restore(p, folder)
@@ -95,11 +95,7 @@ func (j *job) convertEMLX(data []byte, path string) ([]byte, error) {
 			return nil, err
 		}
 	}
-	view, err := substitute(msg, restored, nil)
-	if err != nil {
-		return nil, err
-	}
-	return bytesOf(view)
+	return restored.apply(msg, envelope.Message)
 }
 
 // openAttachments returns the folder Attachments/123 for the file Messages/123.partial.emlx,
@@ -122,7 +118,7 @@ func (j *job) restore(p *mhtml.Part, folder fs.FS) (*mhtml.Draft, error) {
 	name, content, err := j.readStripped(p, folder)
 	if errors.Is(err, fs.ErrNotExist) {
 		if p.Header(strippedField) == "0" {
-			return j.attach(attachmentOf(p, nil))
+			return refill(p, nil), nil
 		}
 		j.note(MissingAttachment)
 		what := strings.TrimSpace(oneLine(p.Filename()) + " (" + p.MediaType + ")")

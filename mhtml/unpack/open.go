@@ -51,28 +51,26 @@ func HoldsLinks(msg *mhtml.Message) bool {
 // opener finds what is to stand for the containers in a message.
 type opener struct {
 	*job
-	replacements map[*mhtml.Part]*mhtml.Draft // nil for a part that is to go
+	replacements replacements
 }
 
 // openLevel opens the containers that are not inside others.
 func (o *opener) openLevel(msg *mhtml.Message) (*mhtml.Message, error) {
-	o.replacements = map[*mhtml.Part]*mhtml.Draft{}
-	o.defects = nil
+	o.replacements = replacements{}
+	defects := map[*mhtml.Part][]mhtml.DefectKind{}
 	for _, p := range msg.Parts() {
 		if err := o.openPart(p); err != nil {
 			return nil, err
 		}
+		if len(o.defects) > 0 {
+			defects[p] = o.defects
+			o.defects = nil
+		}
 	}
-	if len(o.defects) > 0 {
-		known := msg.Defects()
-		o.defects = slices.DeleteFunc(o.defects, func(kind mhtml.DefectKind) bool {
-			return slices.ContainsFunc(known, func(d mhtml.Defect) bool { return d.Kind == kind })
-		})
-	}
-	if len(o.replacements) == 0 && len(o.defects) == 0 {
+	if len(o.replacements) == 0 {
 		return msg, nil
 	}
-	return substitute(msg, o.replacements, o.defects)
+	return o.replacements.view(msg, defects)
 }
 
 // container is what a part's headers say that it may be.
@@ -92,11 +90,13 @@ func isCandidate(p *mhtml.Part) bool { return containerOf(p) != noContainer }
 
 func containerOf(p *mhtml.Part) container {
 	kind := containerByLabel(p)
-	if kind != noContainer && p.Header(keptField) != "" {
+	if kind != noContainer && isKept(p) {
 		return noContainer
 	}
 	return kind
 }
+
+func isKept(p *mhtml.Part) bool { return p.Header(keptField) != "" }
 
 func containerByLabel(p *mhtml.Part) container {
 	if p.MediaType == "multipart/appledouble" {
@@ -160,7 +160,7 @@ func (o *opener) openPart(p *mhtml.Part) error {
 	if _, isInPair := o.replacements[p.Parent]; kind == noContainer || isInPair {
 		return nil
 	}
-	content, err := contentOf(p)
+	content, err := p.Content()
 	if err != nil {
 		return err
 	}
@@ -170,7 +170,7 @@ func (o *opener) openPart(p *mhtml.Part) error {
 			return o.openTNEF(p, content)
 		}
 		if strings.HasSuffix(p.MediaType, "tnef") {
-			o.note(DamagedTNEF)
+			return o.keepUnreadable(p, content, DamagedTNEF)
 		}
 		return nil
 	case msgPart:
@@ -182,6 +182,12 @@ func (o *opener) openPart(p *mhtml.Part) error {
 	default:
 		return o.openText(p, content)
 	}
+}
+
+// keepUnreadable leaves a container of which nothing can be read as a file.
+func (o *opener) keepUnreadable(p *mhtml.Part, content []byte, defect mhtml.DefectKind) error {
+	o.note(defect)
+	return o.replaceAndKeep(p, content, nil)
 }
 
 // replaceAndKeep puts what was read from a container in its place, and the container after it.

@@ -21,7 +21,7 @@ func (o *opener) openMSG(p *mhtml.Part, content []byte) error {
 	}
 	if it.Message == nil {
 		if it.damaged {
-			o.note(DamagedMSG)
+			return o.keepUnreadable(p, content, DamagedMSG)
 		}
 		return nil
 	}
@@ -75,7 +75,7 @@ func (o *opener) mergeBody(p *mhtml.Part, it *item, body *mhtml.Draft) (merged b
 	if isTaken || first.MediaType != "text/plain" || first.IsAttachment() {
 		return false, nil
 	}
-	text, err := contentOf(first)
+	text, err := first.Content()
 	switch {
 	case err != nil:
 		return false, err

@@ -12,11 +12,13 @@ import (
 // openSigned shows what was signed. The signed data stays as a file, for a program that can verify it.
 func (o *opener) openSigned(p *mhtml.Part, data []byte) error {
 	content, damaged := cms.Content(data)
-	if damaged {
-		o.note(DamagedSignedData)
-	}
-	if len(content) == 0 {
+	switch {
+	case len(content) == 0 && damaged:
+		return o.keepUnreadable(p, data, DamagedSignedData)
+	case len(content) == 0:
 		return nil
+	case damaged:
+		o.note(DamagedSignedData)
 	}
 	var shown *mhtml.Draft
 	var err error

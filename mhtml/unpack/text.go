@@ -8,6 +8,7 @@ import (
 
 	"github.com/relink/relink/internal/charset"
 	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/internal/mimetree/header"
 )
 
 // utf16Label returns the charset of text in UTF-16, or "". Text with no byte
@@ -49,7 +50,22 @@ func (j *job) convertUTF16(data []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return relabel(msg, text)
+	relabelled := replacements{}
+	for _, p := range msg.Parts() {
+		if isMislabelled(p) {
+			relabelled[p] = withUTF8Label(p)
+		}
+	}
+	return relabelled.apply(msg, text)
+}
+
+func withUTF8Label(p *mhtml.Part) *mhtml.Draft {
+	d := refill(p, p.Body())
+	_, params, _ := header.ParseParams(d.Header.Get("Content-Type"))
+	all := params.All()
+	all["charset"] = "utf-8"
+	d.Header.SetContentType(p.MediaType, all)
+	return d
 }
 
 // isMislabelled reports whether a part's text became UTF-8 with the file, while its label says otherwise.

@@ -50,7 +50,7 @@ func readWithinLimit(path string, opts *mhtml.Options) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := budget.New(withDefaults(opts, int(info.Size())))
+	b := budget.New(opts.WithDefaults(int(info.Size())))
 	if err := b.CheckSize(info.Size()); err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func (f *File) Parse(opts *mhtml.Options) (*mhtml.Message, error) {
 	if err != nil || len(f.Defects) == 0 {
 		return msg, err
 	}
-	return substitute(msg, nil, f.Defects)
+	return msg.Substitute(mhtml.Substitution{Part: msg.Top(), Defects: f.Defects})
 }
 
 // Convert returns a file's content as MIME. The same file always gives the same
@@ -106,7 +106,7 @@ func Convert(data []byte, path string, opts *mhtml.Options) (*File, error) {
 	case PST:
 		return nil, ErrPST
 	}
-	j := newJob(withDefaults(opts, len(data)))
+	j := newJob(opts.WithDefaults(len(data)))
 	if err := j.budget.CheckSize(int64(len(data))); err != nil {
 		return nil, err
 	}

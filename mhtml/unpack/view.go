@@ -2,92 +2,62 @@ package unpack
 
 import (
 	"bytes"
-	"cmp"
+	"slices"
+	"strings"
 
 	"github.com/relink/relink/mhtml"
-	"github.com/relink/relink/mhtml/internal/mimetree/header"
-	"github.com/relink/relink/rewrite"
 )
 
-func withDefaults(opts *mhtml.Options, size int) mhtml.Options {
-	var out mhtml.Options
-	if opts != nil {
-		out = *opts
-	}
-	out.MaxSize = cmp.Or(out.MaxSize, mhtml.DefaultMaxSize)
-	out.MaxDepth = cmp.Or(out.MaxDepth, mhtml.DefaultMaxDepth)
-	out.MaxParts = cmp.Or(out.MaxParts, mhtml.DefaultMaxParts)
-	out.MaxHeader = cmp.Or(out.MaxHeader, mhtml.DefaultMaxHeader)
-	out.MaxOutput = cmp.Or(out.MaxOutput, rewrite.DefaultMaxOutput(size))
-	return out
-}
+// replacements says what stands for some parts of a message. A nil draft hides its part.
+type replacements map[*mhtml.Part]*mhtml.Draft
 
-func contentOf(p *mhtml.Part) ([]byte, error) { return p.Body(), nil }
-
-func bytesOf(msg *mhtml.Message) ([]byte, error) { return msg.Top().Raw(), nil }
-
-// relabel says UTF-8 on each part whose text was converted with the file.
-func relabel(msg *mhtml.Message, text []byte) ([]byte, error) {
-	relabelled := map[*mhtml.Part]*mhtml.Draft{}
+// view returns the message with the replacements made, and with defects added to some parts.
+func (r replacements) view(msg *mhtml.Message, defects map[*mhtml.Part][]mhtml.DefectKind) (*mhtml.Message, error) {
+	var substitutions []mhtml.Substitution
 	for _, p := range msg.Parts() {
-		if isMislabelled(p) {
-			relabelled[p] = refill(p, p.Body())
-			relabelled[p].Header.SetContentType(p.MediaType, parameter("charset", "utf-8"))
+		d, isReplaced := r[p]
+		s := mhtml.Substitution{Part: p, Hide: isReplaced && d == nil, Defects: defects[p]}
+		if d != nil {
+			var err error
+			s.Entity, err = d.Bytes()
+			if err != nil {
+				return nil, err
+			}
+		}
+		if isReplaced || len(s.Defects) > 0 {
+			substitutions = append(substitutions, s)
 		}
 	}
-	if len(relabelled) == 0 {
-		return text, nil
+	return msg.Substitute(substitutions...)
+}
+
+// apply returns the bytes of a message with the replacements made. Data is what it was parsed from.
+func (r replacements) apply(msg *mhtml.Message, data []byte) ([]byte, error) {
+	if len(r) == 0 {
+		return data, nil
 	}
-	view, err := substitute(msg, relabelled, nil)
+	view, err := r.view(msg, nil)
 	if err != nil {
 		return nil, err
 	}
-	return bytesOf(view)
+	var out bytes.Buffer
+	_, err = view.WriteTo(&out)
+	return out.Bytes(), err
 }
 
-// refill returns a part with the same fields about its content, and a new body.
+// refill returns a part with the same fields about its content, and with a new body.
 func refill(p *mhtml.Part, content []byte) *mhtml.Draft {
-	d := &mhtml.Draft{Body: content}
-	for _, f := range readTransportHeader(p.Raw()) {
-		if bytes.HasPrefix([]byte(f.name), []byte("content-")) {
-			d.Header.AddRaw(f.appendTo(nil))
+	var fields []field
+	for name, value := range p.RawHeaders() {
+		if strings.HasPrefix(strings.ToLower(name), "content-") {
+			fields = append(fields, field{text: []byte(name + ": " + value)})
 		}
 	}
+	d := &mhtml.Draft{Body: content}
+	for _, f := range slices.Backward(fields) { // Each new field goes on top.
+		d.Header.AddRaw(f.appendTo(nil))
+	}
+	d.Header.Del("Content-Length")
 	d.Header.Set("Content-Transfer-Encoding", "base64")
 	return d
-}
-
-// substitute returns a message in which some parts are replaced.
-func substitute(msg *mhtml.Message, drafts map[*mhtml.Part]*mhtml.Draft, _ []mhtml.DefectKind) (*mhtml.Message, error) {
-	if len(drafts) == 0 {
-		return msg, nil
-	}
-	var out []byte
-	rest := msg.Top().Raw()
-	for _, p := range msg.Parts() {
-		d, replaced := drafts[p]
-		if !replaced {
-			continue
-		}
-		before, after, _ := bytes.Cut(rest, p.Raw())
-		out = append(out, before...)
-		rest = after
-		if d == nil {
-			d = mhtml.NewText("text/plain", "")
-		}
-		if p.Parent == nil || p.Parent.IsMessage() {
-			for _, f := range readTransportHeader(p.Raw()) {
-				if nameEnd, _ := header.SplitField(f.text); nameEnd > 0 && !f.describesOldBody() {
-					out = f.appendTo(out)
-				}
-			}
-		}
-		entity, err := d.Bytes()
-		if err != nil {
-			return nil, err
-		}
-		out = append(out, entity...)
-	}
-	options := msg.Options()
-	return mhtml.Parse(append(out, rest...), &options)
 }
