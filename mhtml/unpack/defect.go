@@ -12,5 +12,5 @@ const (
 	DamagedUUEncode   mhtml.DefectKind = "a uuencoded file with no end, which is also kept as it was encoded"
 	DamagedGzip       mhtml.DefectKind = "gzip data that is damaged or cut off"
 	WrongByteCount    mhtml.DefectKind = "the first line of an .emlx file gives a wrong length"
-	MissingAttachment mhtml.DefectKind = "an attachment of a .partial.emlx file is not in the Attachments folder"
+	MissingAttachment mhtml.DefectKind = "an attachment of a .partial.emlx file cannot be read from the Attachments folder"
 )

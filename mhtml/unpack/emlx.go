@@ -116,16 +116,13 @@ func openAttachments(emlxPath string) *os.Root {
 // restore returns a stripped part with its content, or else a note that says that it is missing.
 func (j *job) restore(p *mhtml.Part, folder fs.FS) (*mhtml.Draft, error) {
 	name, content, err := j.readStripped(p, folder)
-	if errors.Is(err, fs.ErrNotExist) {
-		if p.Header(strippedField) == "0" {
-			return refill(p, nil), nil
-		}
+	if _, isLimit := errors.AsType[*mhtml.LimitError](err); isLimit {
+		return nil, err
+	}
+	if err != nil && p.Header(strippedField) != "0" {
 		j.note(MissingAttachment)
 		what := strings.TrimSpace(oneLine(p.Filename()) + " (" + p.MediaType + ")")
 		return j.newText("text/plain", []byte("[Missing from Apple Mail's Attachments folder: "+what+"]\n"))
-	}
-	if err != nil {
-		return nil, err
 	}
 	if p.IsMessage() {
 		return mhtml.NewAttachment(p.MediaType, name, content), nil

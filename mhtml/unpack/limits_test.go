@@ -45,7 +45,13 @@ func TestLimits(t *testing.T) {
 	}
 	wide := &mapi.Message{Attachments: slices.Repeat([]*mapi.Attachment{fixture.File("a", nil)}, 200)}
 	repeats := fixture.RTF("")
-	repeats.Value = append(repeats.Value[:16], bytes.Repeat([]byte("\xff"+strings.Repeat("\x00\x0f", 8)), 20_000)...)
+	repeats.Value = repeats.Value[:16]
+	for i := range 160_000 {
+		if i%8 == 0 {
+			repeats.Value = append(repeats.Value, 0xFF)
+		}
+		repeats.Value = binary.BigEndian.AppendUint16(repeats.Value, uint16(17*i<<4|0xF)) // 17 bytes from just behind
+	}
 	copy(repeats.Value, "\xff\xff\xff\xff\xff\xff\xff\xff") // both sizes
 	opts := &mhtml.Options{MaxDepth: 10, MaxParts: 100, MaxOutput: 1 << 20, MaxHeader: 10_000}
 

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"net/mail"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -188,13 +189,22 @@ func formatPeople(people []mail.Address) string {
 
 // formatPerson writes a name with no address as an empty group (RFC 6854), so that no address is made up.
 func formatPerson(person mail.Address) string {
+	address := (&mail.Address{Address: person.Address}).String()
 	switch {
-	case person.Address != "":
-		return person.String()
-	case person.Name == "":
+	case person.Name == "" && person.Address == "":
 		return ""
+	case person.Name == "":
+		return address
+	case person.Address == "":
+		return phrase(person.Name) + " :;"
 	}
-	const placeholder = "x@x"
-	person.Address = placeholder
-	return strings.TrimSuffix(person.String(), "<"+placeholder+">") + ":;"
+	return phrase(person.Name) + " " + address
+}
+
+// phrase quotes or encodes a name. Package mail would leave a backslash in an encoded word, where none may stand.
+func phrase(name string) string {
+	if encoded := encodeText(name); encoded != name {
+		return encoded
+	}
+	return strconv.Quote(name) // On printable ASCII, Go's quoting is that of RFC 5322.
 }
