@@ -38,7 +38,16 @@ func ReadMSG(data []byte, b *budget.Budget) (m *Message, damaged bool, err error
 		return nil, file.Damaged, nil
 	}
 	m, err = readMessage(file.Root, topHeaderSize, b)
+	if err == nil && file.Damaged {
+		m.Attachments = slices.DeleteFunc(m.Attachments, isLost)
+	}
 	return m, file.Damaged, err
+}
+
+// isLost reports whether damage has left nothing of an attachment, which would pass for an empty file.
+func isLost(a *Attachment) bool {
+	hasObject := a.Object != nil && len(a.Object.Children) > 0
+	return a.Message == nil && !hasObject && len(a.Find(AttachData).Value) == 0 && a.Find(AttachLongPathname).Type == 0
 }
 
 func isMessage(storage *cfb.Entry) bool {

@@ -167,25 +167,41 @@ func mend(data []byte, b *budget.Budget) ([]byte, error) {
 		referenceSize = 2
 	}
 	const offsetSize = 8
-	var table []byte
-	end := signatureSize
-	for len(table)/offsetSize < 1<<(8*referenceSize) {
-		o, whole := readObject(data[end:], referenceSize)
+	tableSize := offsetSize << (8 * referenceSize)
+	if err := b.Spend(int64(tableSize)); err != nil {
+		return nil, err
+	}
+	mended := slices.Clone(data[:signatureSize])
+	table := make([]byte, 0, tableSize)
+	for rest := data[signatureSize:]; len(table) < tableSize; {
+		o, whole := readObject(rest, referenceSize)
+		if whole || o.kind == kindData {
+			table = binary.BigEndian.AppendUint64(table, uint64(len(mended)))
+		}
 		if !whole {
+			mended = appendData(mended, o.content) // Half a page is better than none.
 			break
 		}
-		table = binary.BigEndian.AppendUint64(table, uint64(end))
-		end += o.size
+		mended = append(mended, rest[:o.size]...)
+		rest = rest[o.size:]
 	}
 	// Each lost object becomes an empty string, which can also stand for a key.
-	const emptyString = kindASCII << 4
-	for len(table)/offsetSize < 1<<(8*referenceSize) {
-		table = binary.BigEndian.AppendUint64(table, uint64(end))
+	for len(table) < tableSize {
+		table = binary.BigEndian.AppendUint64(table, uint64(len(mended)))
 	}
+	mended = append(mended, kindASCII<<4)
+
 	trailer := make([]byte, trailerSize)
 	trailer[6] = offsetSize
 	trailer[7] = byte(referenceSize)
-	binary.BigEndian.PutUint64(trailer[8:], uint64(len(table)/offsetSize))
-	binary.BigEndian.PutUint64(trailer[24:], uint64(end+1))
-	return slices.Concat(data[:end], []byte{emptyString}, table, trailer), b.Spend(int64(len(table)))
+	binary.BigEndian.PutUint64(trailer[8:], uint64(tableSize/offsetSize))
+	binary.BigEndian.PutUint64(trailer[24:], uint64(len(mended)))
+	return slices.Concat(mended, table, trailer), nil
+}
+
+// appendData writes a data object, with its size as an integer of eight bytes.
+func appendData(out, content []byte) []byte {
+	out = append(out, kindData<<4|0xF, kindInteger<<4|3)
+	out = binary.BigEndian.AppendUint64(out, uint64(len(content)))
+	return append(out, content...)
 }
