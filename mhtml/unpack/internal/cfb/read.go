@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -117,6 +118,7 @@ type sectors struct {
 	size  int
 	table []byte // for each sector, the number of the next
 	taken []bool
+	runs  [][]byte // memory for chain to reuse
 }
 
 func newSectors(data []byte, size int) *sectors {
@@ -142,23 +144,28 @@ func (s *sectors) next(number uint32) uint32 {
 
 // chain returns up to size bytes from a chain of sectors, and reports whether it found that many.
 func (s *sectors) chain(first uint32, size int) (content []byte, whole bool) {
-	inPlace := true // Sectors that follow each other need no copy.
-	for number := first; len(content) < size; number = s.next(number) {
+	s.runs = s.runs[:0]
+	found := 0
+	previous := first
+	for number := first; found < size; number = s.next(number) {
 		sector := s.take(number)
 		if sector == nil {
 			break
 		}
-		start := int(first) * s.size
-		if inPlace && int(number)*s.size == start+len(content) {
-			end := start + len(content) + len(sector)
-			content = s.data[start:end:end]
-			continue
+		sector = sector[:min(len(sector), size-found)]
+		found += len(sector)
+		if number == previous+1 {
+			run := &s.runs[len(s.runs)-1]
+			*run = (*run)[:len(*run)+len(sector)]
+		} else {
+			s.runs = append(s.runs, sector)
 		}
-		inPlace = false
-		content = append(content, sector...)
+		previous = number
 	}
-	length := min(len(content), size)
-	return content[:length:length], length == size
+	if len(s.runs) == 1 { // Sectors that follow each other need no copy.
+		return slices.Clip(s.runs[0]), found == size
+	}
+	return bytes.Join(s.runs, nil), found == size
 }
 
 // readFAT joins the sectors that the DIFAT lists (MS-CFB section 2.5), up to the first that is missing.

@@ -232,6 +232,10 @@ func (e *extractor) literalText() {
 	if !e.isShown() {
 		return
 	}
+	if e.token.isPlain && len(e.pending) == 0 {
+		e.out = append(e.out, text...)
+		return
+	}
 	// Markup is in the document's code page, and other text in its font's (MS-OXRTFEX section 2.2.3.2).
 	current := e.defaultCharset
 	if e.group.destination == body {
@@ -245,6 +249,9 @@ func (e *extractor) literalText() {
 }
 
 func (e *extractor) flush() {
+	if len(e.pending) == 0 {
+		return
+	}
 	e.out = append(e.out, e.pendingCharset.Decode(e.pending)...)
 	e.pending = e.pending[:0]
 }

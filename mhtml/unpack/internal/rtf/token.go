@@ -1,6 +1,9 @@
 package rtf
 
-import "encoding/hex"
+import (
+	"encoding/hex"
+	"unicode/utf8"
+)
 
 type tokenKind uint8
 
@@ -17,6 +20,7 @@ type token struct {
 	text      []byte // a control word's name, or literal text; valid until the next token
 	number    int
 	hasNumber bool
+	isPlain   bool // the text is ASCII, and so needs no decoding unless it continues a character
 }
 
 // isOn gives the value of a toggle such as \b or \b0.
@@ -58,11 +62,15 @@ var endsText = [256]bool{'\r': true, '\n': true, 0: true, '{': true, '}': true, 
 
 func (l *lexer) readText() {
 	end := l.at
-	for end < len(l.data) && !endsText[l.data[end]] {
+	data := l.data
+	var allBits byte
+	for end < len(data) && !endsText[data[end]] {
+		allBits |= data[end]
 		end++
 	}
 	l.token.kind = literalText
-	l.token.text = l.data[l.at:end]
+	l.token.text = data[l.at:end]
+	l.token.isPlain = allBits < utf8.RuneSelf
 	l.at = end
 }
 
@@ -82,6 +90,7 @@ func (l *lexer) readControl() {
 	switch rest[0] {
 	case '\\', '{', '}':
 		l.token.kind = literalText
+		l.token.isPlain = true
 	case '\'':
 		if count, _ := hex.Decode(l.escaped[:], rest[1:min(3, len(rest))]); count == 1 {
 			l.at += 2
