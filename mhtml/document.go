@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/relink/relink/internal/splice"
 	"github.com/relink/relink/mhtml/internal/limit"
-	"github.com/relink/relink/mhtml/internal/mimetree"
 	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 	"github.com/relink/relink/mhtml/internal/scanopts"
 	"github.com/relink/relink/rewrite"
 )
 
-// Document is a part read as HTML, XML or CSS.
+// Document is a part read as HTML, XML or CSS or, on request, as plain text or a calendar.
 type Document struct {
 	*rewrite.Document
 
@@ -19,7 +19,8 @@ type Document struct {
 	Syntax rewrite.Syntax
 	Links  []Link // one for each of Refs
 
-	body transfer.Body
+	body  transfer.Body
+	label string // of the charset that the body came with
 }
 
 // ScanOptions adjusts [Part.Scan]. A nil *ScanOptions means the defaults.
@@ -29,6 +30,10 @@ type ScanOptions struct {
 	From *Link
 	// Visit is passed to [rewrite.Scan].
 	Visit func(*rewrite.Token)
+	// TextLinks adds the URLs that are written out in text, whatever the message's Options say.
+	TextLinks bool
+	// TextPolicy, if set, is applied as by [Part.RewriteText] before the part is read.
+	TextPolicy Policy
 	// HTML, if set, is UTF-8 markup to read in place of the part's body, such as
 	// a srcdoc. Base, if set, is its base.
 	HTML []byte
@@ -71,42 +76,87 @@ func (p *Part) Scan(opts *ScanOptions) (*Document, error) {
 	if opts == nil {
 		opts = &ScanOptions{}
 	}
-	d := &Document{Part: p}
-	scan := p.RewriteOptions(opts.From)
-	scan.Visit = opts.Visit
-	if opts.HTML != nil {
-		d.body.Content = opts.HTML
-		scan.Charset = "utf-8"
-		scan.Base = cmp.Or(opts.Base, scan.Base)
-	} else if holdsLinks, err := d.load(opts.From); !holdsLinks {
+	d, err := p.load(opts)
+	if d == nil {
 		return nil, err
 	}
-	var err error
-	d.Document, err = rewrite.Scan(d.body.Content, d.Syntax, scan)
-	if err != nil {
-		return nil, p.message.LimitError(err)
+	if opts.TextPolicy != nil {
+		if err := d.applyTextPolicy(*opts); err != nil {
+			return nil, err
+		}
 	}
+	if err := d.scan(opts); err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// load returns a document with its body, or nil if the media type or the content rules out links.
+func (p *Part) load(opts *ScanOptions) (*Document, error) {
+	if opts.HTML != nil {
+		return &Document{Part: p, Syntax: rewrite.SyntaxHTML, body: transfer.Body{Content: opts.HTML}}, nil
+	}
+	syntax, holdsLinks := p.Syntax(opts.From)
+	if !holdsLinks && opts.TextLinks {
+		syntax, holdsLinks = p.textSyntax()
+	}
+	if !holdsLinks {
+		return nil, nil
+	}
+	body, err := p.decode()
+	if err != nil {
+		return nil, err
+	}
+	actualType := p.typeOf(body.Content)
+	if strings.HasPrefix(actualType, "image/") && actualType != "image/svg+xml" {
+		return nil, nil
+	}
+	return &Document{Part: p, Syntax: syntax, body: body}, nil
+}
+
+// applyTextPolicy changes the document's body.
+func (d *Document) applyTextPolicy(opts ScanOptions) error {
+	opts.TextLinks = true
+	opts.Visit = nil
+	if err := d.scan(&opts); err != nil {
+		return err
+	}
+	content, err := d.rewriteText(opts.TextPolicy)
+	d.body = transfer.Body{Content: content}
+	return err
+}
+
+// scan finds the links of the document's body.
+func (d *Document) scan(opts *ScanOptions) error {
+	p := d.Part
+	scan := p.RewriteOptions(opts.From)
+	scan.Visit = opts.Visit
+	scan.TextLinks = opts.TextLinks
+	if opts.HTML != nil {
+		scan.Charset = "utf-8"
+		scan.Base = cmp.Or(opts.Base, scan.Base)
+	}
+	scanned, err := rewrite.Scan(d.body.Content, d.Syntax, scan)
+	if err != nil {
+		return limit.FromScan(err, p.message.options.MaxNesting, p.message.options.MaxOutput)
+	}
+	d.Document = scanned
+	d.label = scan.Charset
 	d.Links = make([]Link, len(d.Refs))
 	baseFrom := p.baseSourceUnder(opts.From)
 	for i := range d.Refs {
 		d.Links[i] = Link{Ref: &d.Refs[i], Part: p, BaseFrom: baseFrom}
 		d.Links[i].settle()
 	}
-	return d, nil
+	return nil
 }
 
-// load decodes the part, unless its media type or its content rules out links.
-func (d *Document) load(from *Link) (holdsLinks bool, err error) {
-	d.Syntax, holdsLinks = d.Part.Syntax(from)
-	if !holdsLinks {
-		return false, nil
+// source returns what turns edits of the document's text into edits of its body.
+func (d *Document) source() *splice.Source {
+	return &splice.Source{
+		Bytes: d.body.Content, Label: d.label, Charset: d.Charset, Text: d.Text,
+		Folded: d.Syntax == rewrite.SyntaxCalendar,
 	}
-	d.body, err = d.Part.decode()
-	if err != nil {
-		return false, err
-	}
-	actual := d.Part.typeOf(d.body.Content)
-	return !strings.HasPrefix(actual, "image/") || actual == "image/svg+xml", nil
 }
 
 // baseSourceUnder says where the part's base comes from when a link leads to it.
@@ -131,9 +181,4 @@ func (p *Part) RewriteOptions(from *Link) *rewrite.Options {
 // LimitError is about to be hidden: use package limit.
 func (m *Message) LimitError(err error) error {
 	return limit.FromScan(err, m.options.MaxNesting, m.options.MaxOutput)
-}
-
-// isSigned reports whether a signature covers the document.
-func (d *Document) isSigned() bool {
-	return d.Part.IsSigned() || d.Syntax == rewrite.SyntaxHTML && mimetree.IsClearSigned(d.Text)
 }

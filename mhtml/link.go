@@ -9,6 +9,7 @@ import (
 
 // Link is a reference in a message, resolved and matched. Where there is no
 // base, Base is empty and the URL of a relative link is its Value.
+// A link that is [rewrite.Ref.InText] has no base and names no part.
 type Link struct {
 	*rewrite.Ref
 
@@ -39,6 +40,10 @@ func copyOf(l Link) *Link {
 
 // settle completes a link whose Ref and Part are set.
 func (l *Link) settle() {
+	if l.InText() {
+		l.BaseFrom = NoBase
+		return
+	}
 	switch l.BaseKind {
 	case rewrite.ElementBase:
 		l.BaseFrom = FromBaseElement
@@ -55,7 +60,7 @@ func (l *Link) Fragment() string { return l.fragment }
 // Dangling reports whether the link names no part and cannot work anywhere else
 // either: a cid: URL, a relative link with no base, or a load of a local file.
 func (l *Link) Dangling() bool {
-	if l.Target != nil || l.IsFragment() {
+	if l.Target != nil || l.IsFragment() || l.InText() {
 		return false
 	}
 	scheme := uri.Scheme(l.URL)
@@ -68,6 +73,18 @@ func (l *Link) Dangling() bool {
 	return l.Role == rewrite.Load && (scheme == "file" || isDrivePath(l.URL))
 }
 
+// Remote reports whether the link names no part and leads to a web server.
+func (l *Link) Remote() bool {
+	scheme := uri.Scheme(l.URL)
+	isWeb := scheme == "http" || scheme == "https" || strings.HasPrefix(l.URL, "//")
+	return isWeb && l.Target == nil && !l.IsFragment()
+}
+
+func (l *Link) loadsPart() bool { return l.Role == rewrite.Load && l.Target != nil }
+
+// Host returns the host of the link's URL in lower case and without its port, or "".
+func (l *Link) Host() string { return uri.Split(l.URL).Host() }
+
 // ToSelf reports whether the link leads to the page that holds it.
 func (l *Link) ToSelf() bool {
 	url, _ := uri.CutFragment(l.URL)
@@ -78,10 +95,14 @@ func (l *Link) ToSelf() bool {
 // With returns the link as it would be with another value in its place.
 func (l *Link) With(value string) *Link {
 	changed := copyOf(*l)
+	changed.Value = value
+	if l.InText() {
+		changed.URL = value
+		return changed
+	}
 	if changed.Base == "" {
 		changed.Base = l.Part.base.url
 	}
-	changed.Value = value
 	changed.URL = l.Part.message.resolve(changed.Base, value)
 	changed.match()
 	if changed.Match == Exact {

@@ -8,8 +8,9 @@ import (
 )
 
 // Links returns every link of the message, in the order of the input. It leaves
-// out attached files that nothing refers to. Only a limit or a fetch makes it
-// fail. The links are shared by all callers, who must not change them.
+// out attached files that nothing refers to, and URLs in text unless Options.TextLinks
+// is set. Only a limit or a fetch makes it fail. The links are shared by all
+// callers, who must not change them.
 func (m *Message) Links() ([]*Link, error) {
 	documents, err := m.Documents()
 	var links []*Link
@@ -83,6 +84,11 @@ func (m *Message) scanAll() ([]*Document, error) {
 			}
 		}
 	}
+	if m.options.TextLinks {
+		if err := c.scanTexts(m.parts); err != nil {
+			return nil, err
+		}
+	}
 	if err := m.Err(); err != nil {
 		return nil, err
 	}
@@ -90,8 +96,21 @@ func (m *Message) scanAll() ([]*Document, error) {
 	return c.documents, nil
 }
 
+// scanTexts comes last, because a link can have a part that is labelled as plain text read as something else.
+func (c *crawl) scanTexts(parts []*Part) error {
+	for _, p := range parts {
+		if c.walk.Met(p) || !p.isMessageText() {
+			continue
+		}
+		if err := c.scan(p, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (c *crawl) scan(p *Part, from *Link) error {
-	d, err := p.Scan(&ScanOptions{From: from})
+	d, err := p.Scan(&ScanOptions{From: from, TextLinks: p.message.options.TextLinks})
 	if d == nil {
 		return err
 	}
@@ -112,7 +131,8 @@ func (c *crawl) follow(l *Link) {
 	if c.walk.Met(l.Target) {
 		return
 	}
-	if _, holdsLinks := l.Target.Syntax(l); !holdsLinks {
+	_, holdsLinks := l.Target.Syntax(l)
+	if !holdsLinks {
 		c.walk.Skip(l.Target)
 		return
 	}

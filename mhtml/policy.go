@@ -31,6 +31,17 @@ func ToAbsolute(l *Link) (string, bool) {
 
 func absolute(l *Link) (string, bool) { return rewrite.Absolute(*l.Ref) }
 
+// SpareParts returns a policy that leaves alone each load that names a part, and
+// otherwise asks the given one. With it, [Map] cannot cut a page off from its own images.
+func SpareParts(policy Policy) Policy {
+	return func(l *Link) (string, bool) {
+		if l.loadsPart() {
+			return "", false
+		}
+		return policy(l)
+	}
+}
+
 // Compose returns a policy that applies each of the given ones in turn. Each
 // sees the link as the one before left it, resolved and matched again.
 func Compose(policies ...Policy) Policy {

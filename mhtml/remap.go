@@ -11,9 +11,10 @@ import (
 	"github.com/relink/relink/rewrite/unwrap"
 )
 
-// Unwrap is the [Policy] that restores hyperlinks which a gateway has wrapped. See [unwrap.URL].
+// Unwrap is the [Policy] that restores links which a gateway has wrapped, those of
+// images too. A load that names a part stays, since the message holds it. See [unwrap.URL].
 func Unwrap(l *Link) (string, bool) {
-	if l.Role != rewrite.Hyperlink || l.IsFragment() {
+	if l.IsFragment() || l.Use == rewrite.AsBase || l.loadsPart() {
 		return "", false
 	}
 	return unwrap.URL(l.URL)
@@ -21,7 +22,8 @@ func Unwrap(l *Link) (string, bool) {
 
 // Mapping moves the URLs under Old to New. Each is a URL, or a host with an
 // optional path. Old with no scheme matches http and https, and New with none
-// keeps the link's.
+// keeps the link's. A port is part of the host: Old with none matches only the
+// scheme's default port, and the result has the port of New, or none.
 type Mapping struct{ Old, New string }
 
 // Map returns the [Policy] that moves links to a new host or path prefix. The

@@ -9,7 +9,7 @@ import (
 )
 
 // Rewrite puts what the policy says in each link's place, and keeps every other
-// byte. Signed parts are left alone. It fails past a limit, and with [ErrReadOnly].
+// byte. Signed content is left alone. It fails past a limit, and with [ErrReadOnly].
 func (m *Message) Rewrite(policy Policy) (*Output, error) {
 	e := m.Edit()
 	e.RewriteLinks(policy)
@@ -18,7 +18,17 @@ func (m *Message) Rewrite(policy Policy) (*Output, error) {
 
 // RewriteLinks is [Message.Rewrite] as one of several changes. The policy sees
 // the links as they are in the original message, and is asked before this returns.
-func (e *Editor) RewriteLinks(policy Policy) {
+func (e *Editor) RewriteLinks(policy Policy) { e.rewriteLinks(policy, nil) }
+
+// linkRewriter is one pass of a policy over a message.
+type linkRewriter struct {
+	*Editor
+	policy  Policy
+	account *walk.Account
+	report  func(Change) // may be nil
+}
+
+func (e *Editor) rewriteLinks(policy Policy, report func(Change)) {
 	if e.err != nil {
 		return
 	}
@@ -28,51 +38,52 @@ func (e *Editor) RewriteLinks(policy Policy) {
 		e.err = err
 		return
 	}
-	account := e.message.newAccount()
+	r := linkRewriter{Editor: e, policy: policy, account: e.message.newAccount(), report: report}
 	for _, d := range documents {
-		e.fail(d.Part, e.rewriteDocument(d, policy, account))
+		e.fail(d.Part, r.rewrite(d))
 		if e.err != nil {
 			return
 		}
 	}
 }
 
-func (e *Editor) rewriteDocument(d *Document, policy Policy, account *walk.Account) error {
+func (r *linkRewriter) rewrite(d *Document) error {
 	var edits []rewrite.Edit
-	var lackingIDs []*Part
+	var signed *rewrite.Span // looked for at the first change
 	for i := range d.Links {
 		l := &d.Links[i]
 		if l.Dangling() {
-			e.output.Dangling++
+			r.output.Dangling++
 		}
-		url, changed := ask(policy, l)
+		url, changed := ask(r.policy, l)
 		if !changed {
 			continue
 		}
-		if err := account.Spend(int64(len(url))); err != nil {
-			return err
-		}
-		if edits == nil {
+		if signed == nil {
+			signed = new(d.signedSpan())
 			edits = make([]rewrite.Edit, 0, len(d.Links)-i)
 		}
+		if err := r.account.Spend(int64(len(url))); err != nil {
+			return err
+		}
+		if signed.Start < l.Span.End && l.Span.Start < signed.End {
+			r.output.Sealed++
+			continue
+		}
+		if err := r.giveID(l.partLackingID(url)); err != nil {
+			return err
+		}
 		edits = append(edits, l.Edit(url))
-		if p := l.partLackingID(url); p != nil {
-			lackingIDs = append(lackingIDs, p)
+		if r.report != nil {
+			r.report(Change{Link: l, After: url})
 		}
 	}
-	edits = d.SourceEdits(edits)
-	if len(edits) == 0 {
+	edits, changes := d.source().Edits(edits)
+	if changes == 0 {
 		return nil
 	}
-	if d.isSigned() {
-		e.output.Sealed += len(edits)
-		return nil
-	}
-	e.output.Rewritten += len(edits)
-	if err := e.giveIDs(lackingIDs); err != nil {
-		return err
-	}
-	return e.plan.EditBody(d.Part.node, &d.body, edits)
+	r.output.Rewritten += changes
+	return r.plan.EditBody(d.Part.node, &d.body, edits)
 }
 
 // ask returns a link's new value. Only that counts: whatever the policy does to the link is undone.
@@ -82,22 +93,25 @@ func ask(policy Policy, l *Link) (url string, changed bool) {
 	url, ok := policy(l)
 	*l = link
 	*l.Ref = ref
-	return url, ok && url != ref.Value
+	if !ok || url == ref.Value {
+		return "", false
+	}
+	if ref.InText() {
+		_, isCID := cutCID(url) // A reader cannot follow it from text.
+		return url, !isCID && url != ref.URL
+	}
+	return url, true
 }
 
-func (e *Editor) giveIDs(parts []*Part) error {
-	for _, p := range parts {
-		if e.hasGivenID[p] {
-			continue
-		}
-		if e.hasGivenID == nil {
-			e.hasGivenID = map[*Part]bool{}
-		}
-		e.hasGivenID[p] = true
-		id := strings.TrimPrefix(p.generateCIDURL(), "cid:")
-		if err := e.plan.SetField(p.node, "Content-ID", "<"+id+">"); err != nil {
-			return err
-		}
+// giveID adds the Content-ID that a link is about to use. P may be nil.
+func (e *Editor) giveID(p *Part) error {
+	if p == nil || e.hasGivenID[p] {
+		return nil
 	}
-	return nil
+	if e.hasGivenID == nil {
+		e.hasGivenID = map[*Part]bool{}
+	}
+	e.hasGivenID[p] = true
+	id := strings.TrimPrefix(p.generateCIDURL(), "cid:")
+	return e.plan.SetField(p.node, "Content-ID", "<"+id+">")
 }

@@ -14,12 +14,6 @@ type Edit = splice.Edit
 // Splice returns src with the edits made. They must be in order and must not overlap.
 func Splice(src []byte, edits []Edit) []byte { return splice.Apply(src, edits) }
 
-// SourceEdits turns ordered edits of URLs in d.Text into edits of the source bytes.
-func (d *Document) SourceEdits(edits []Edit) []Edit {
-	edits, _ = d.source.Edits(edits)
-	return edits
-}
-
 // Encode returns text in the document's charset, or as it is where that cannot hold it.
 func (d *Document) Encode(text string) string {
 	if encoded, ok := charset.Lookup(d.Charset).Encode(text); ok {
