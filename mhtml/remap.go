@@ -20,6 +20,18 @@ func Unwrap(l *Link) (string, bool) {
 	return unwrap.URL(l.URL)
 }
 
+// NoteWrapped returns a [Policy] that changes nothing, and calls note for each link that
+// is a gateway's wrapper. Composed after [Unwrap], it sees those that could not be removed.
+func NoteWrapped(note func(vendor string)) Policy {
+	return func(l *Link) (string, bool) {
+		vendor := unwrap.Vendor(l.URL)
+		if vendor != "" && !l.IsFragment() && !l.loadsPart() {
+			note(vendor)
+		}
+		return "", false
+	}
+}
+
 // Mapping moves the URLs under Old to New. Each is a URL, or a host with an
 // optional path. Old with no scheme matches http and https, and New with none
 // keeps the link's. A port is part of the host: Old with none matches only the

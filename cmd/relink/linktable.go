@@ -4,37 +4,95 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"iter"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/relink/relink/mhtml"
-	"github.com/relink/relink/mhtml/mailbox"
 )
 
 const (
-	maxCell     = 200 // longer text is cut; --json has all of it
-	maxPadding  = 44  // a longer cell pushes its own row out, and widens no column
-	tableIndent = "    "
+	maxCell        = 200 // longer text is cut; --json has all of it
+	maxDataURLCell = 40
+	maxColumn      = 44 // a longer cell pushes its own row out, and widens no column
 )
 
-func writeLinkTable(out *bytes.Buffer, m *mailbox.Message, msg *mhtml.Message, documents []*mhtml.Document) error {
-	fmt.Fprintln(out, printable(m.Name))
-	total, matched := 0, 0
-	for _, d := range documents {
-		if len(d.Links) > 0 {
-			fmt.Fprintf(out, "\n  Part %s\n", describePart(d.Part))
-		}
-		for rest := d.Links; len(rest) > 0; {
-			n := 1
-			for n < len(rest) && rest[n].Base == rest[0].Base && rest[n].BaseFrom == rest[0].BaseFrom {
-				n++
-			}
-			matched += writeLinkGroup(out, rest[:n])
-			total, rest = total+n, rest[n:]
+// writeLinkTable writes nothing for a message that has nothing to list.
+func writeLinkTable(out *bytes.Buffer, list *listing) error {
+	unused, err := list.message.Unused()
+	if err != nil {
+		return err
+	}
+	defects := list.message.Defects()
+	if len(list.links)+len(unused)+len(defects) == 0 {
+		return nil
+	}
+	fmt.Fprintln(out, printable(list.source.Name))
+	for links := range runs(list.links, samePart) {
+		fmt.Fprintf(out, "\n  Part %s\n", describePart(links[0].Part))
+		writePartLinks(out, links)
+	}
+	writeFindings(out, unused, defects)
+
+	toParts := 0
+	for _, l := range list.links {
+		if l.Target != nil {
+			toParts++
 		}
 	}
-	unused, err := msg.Unused()
-	defects := msg.Defects()
+	fmt.Fprintf(out, "\n  %s: %d to parts, %d dangling; %s; %s\n", plural(len(list.links), "link"), toParts,
+		list.dangling, plural(len(unused), "unused part"), plural(len(defects), "defect"))
+	if !list.source.Alone() {
+		fmt.Fprintln(out)
+	}
+	return nil
+}
+
+// runs yields the stretches of links that belong with their first.
+func runs(links []*mhtml.Link, belong func(first, l *mhtml.Link) bool) iter.Seq[[]*mhtml.Link] {
+	return func(yield func([]*mhtml.Link) bool) {
+		for len(links) > 0 {
+			length := 1
+			for length < len(links) && belong(links[0], links[length]) {
+				length++
+			}
+			if !yield(links[:length]) {
+				return
+			}
+			links = links[length:]
+		}
+	}
+}
+
+func samePart(a, b *mhtml.Link) bool { return a.Part == b.Part }
+
+func sameBase(a, b *mhtml.Link) bool { return a.Base == b.Base && a.BaseFrom == b.BaseFrom }
+
+// writePartLinks writes a table for each base, and one for the URLs in text.
+func writePartLinks(out *bytes.Buffer, links []*mhtml.Link) {
+	var inMarkup, inText []*mhtml.Link
+	for _, l := range links {
+		if l.InText() {
+			inText = append(inText, l)
+		} else {
+			inMarkup = append(inMarkup, l)
+		}
+	}
+	for group := range runs(inMarkup, sameBase) {
+		if group[0].Base == "" {
+			fmt.Fprintln(out, "  No base")
+		} else {
+			fmt.Fprintf(out, "  Base %s (from %s)\n", cell(group[0].Base), group[0].BaseFrom)
+		}
+		writeLinkRows(out, group)
+	}
+	if len(inText) > 0 {
+		fmt.Fprintln(out, "  In text")
+		writeLinkRows(out, inText)
+	}
+}
+
+func writeFindings(out *bytes.Buffer, unused []*mhtml.Part, defects []mhtml.Defect) {
 	if len(unused)+len(defects) > 0 {
 		fmt.Fprintln(out)
 	}
@@ -48,68 +106,66 @@ func writeLinkTable(out *bytes.Buffer, m *mailbox.Message, msg *mhtml.Message, d
 		}
 		fmt.Fprintf(out, "  DEFECT  %s: %s\n", where, d.Kind)
 	}
-	fmt.Fprintf(out, "\n  %s: %d to parts, %d dangling; %s; %s\n", plural(total, "link"), matched,
-		countDangling(documents), plural(len(unused), "unused part"), plural(len(defects), "defect"))
-	if !m.Alone() {
-		fmt.Fprintln(out)
-	}
-	return err
 }
 
 func describePart(p *mhtml.Part) string {
-	labels := []string{p.Section(), cell(p.MediaType)}
-	if location := cmp.Or(p.Location(), p.Header("Content-Location"), p.Filename()); location != "" {
-		labels = append(labels, cell(location))
+	words := []string{p.Section(), cell(p.MediaType)}
+	name := cmp.Or(p.Location(), p.Header("Content-Location"), p.Filename())
+	if name != "" {
+		words = append(words, cell(name))
 	}
 	if p.ContentID != "" {
-		labels = append(labels, "<"+cell(p.ContentID)+">")
+		words = append(words, "<"+cell(p.ContentID)+">")
 	}
-	return strings.Join(labels, "  ")
+	return strings.Join(words, "  ")
 }
 
-// writeLinkGroup writes links that share a base, and returns how many name a part.
-func writeLinkGroup(out *bytes.Buffer, links []mhtml.Link) (matched int) {
-	if first := links[0]; first.Base == "" {
-		fmt.Fprintln(out, "  No base")
-	} else {
-		fmt.Fprintf(out, "  Base %s (from %s)\n", cell(first.Base), first.BaseFrom)
-	}
-	rows := [][5]string{{"WHERE", "ROLE", "NAMES", "VALUE", "RESOLVES TO"}}
-	for i := range links {
-		l := &links[i]
-		names, url := "-", ""
-		if l.Target != nil {
-			names, matched = "part "+l.Target.Section()+", "+l.Match.String(), matched+1
-		} else if l.Dangling() {
-			names = "DANGLING"
-		}
+type row [5]string
+
+func writeLinkRows(out *bytes.Buffer, links []*mhtml.Link) {
+	rows := make([]row, 0, 1+len(links))
+	rows = append(rows, row{"WHERE", "ROLE", "NAMES", "VALUE", "RESOLVES TO"})
+	for _, l := range links {
+		url := ""
 		if l.URL != l.Value {
 			url = cell(l.URL)
 		}
-		rows = append(rows, [5]string{cell(l.Where()), l.Role.String(), names, cell(l.Value), url})
+		rows = append(rows, row{cell(l.Where()), l.Role.String(), describeTarget(l), cell(l.Value), url})
 	}
-	writeRows(out, rows)
-	return matched
+	writeRows(out, "    ", rows)
 }
 
-func writeRows(out *bytes.Buffer, rows [][5]string) {
-	var widths [5]int
-	for _, row := range rows {
-		for i, text := range row {
-			if width := utf8.RuneCountInString(text); width <= maxPadding {
+func describeTarget(l *mhtml.Link) string {
+	switch {
+	case l.Target != nil:
+		return "part " + l.Target.Section() + ", " + l.Match.String()
+	case l.Dangling():
+		return "DANGLING"
+	}
+	return "-"
+}
+
+// writeRows aligns cells in columns. Unlike text/tabwriter, it does not let one long URL widen every row.
+func writeRows(out *bytes.Buffer, indent string, rows []row) {
+	const gap = 2
+	var widths [len(row{})]int
+	for _, cells := range rows {
+		for i, text := range cells {
+			width := utf8.RuneCountInString(text)
+			if width <= maxColumn {
 				widths[i] = max(widths[i], width)
 			}
 		}
 	}
-	for _, row := range rows {
-		out.WriteString(tableIndent)
+	for _, cells := range rows {
+		out.WriteString(indent)
 		padding := 0
-		for i, text := range row {
+		for i, text := range cells {
 			if text != "" {
 				out.WriteString(strings.Repeat(" ", padding))
 				out.WriteString(text)
 			}
-			padding = max(widths[i]-utf8.RuneCountInString(text), 0) + 2
+			padding = max(widths[i]-utf8.RuneCountInString(text), 0) + gap
 		}
 		out.WriteByte('\n')
 	}
@@ -120,10 +176,10 @@ func cell(text string) string { return printable(shortened(text)) }
 func shortened(text string) string {
 	limit := maxCell
 	if strings.HasPrefix(text, "data:") {
-		limit = maxPadding - 4
+		limit = maxDataURLCell
 	}
-	if len(text) > limit {
-		text = strings.ToValidUTF8(text[:limit], "") + "…"
+	if len(text) <= limit {
+		return text
 	}
-	return text
+	return strings.ToValidUTF8(text[:limit], "") + "…"
 }
