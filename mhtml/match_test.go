@@ -55,7 +55,7 @@ func TestTiers(t *testing.T) {
 		{"file:///C:/a%20b.gif", `Content-Location: file://C:\A B.gif`, "normalized"},
 		{"cid:50%41#1", "Content-ID: <50%41#1>", "normalized"},
 		{"cid:é", "Content-ID: =?utf-8?Q?=3C=C3=A9=3E?=", "normalized"},
-		{"cid:A", "Content-ID: <a>", ""},
+		{"cid:A", "Content-ID: <a>", "lenient"},
 		{"a@b", "Content-ID: <a@b>", "lenient"},
 		{"files/Logo%201.gif", `Content-Disposition: inline; filename="logo 1.gif"`, "lenient"},
 		{"mhtml:{A}mid://1/!cid:a", "Content-ID: <a>", "lenient"},

@@ -133,8 +133,8 @@ func TestCompose(t *testing.T) {
 	Must(t, err)
 	const wrapper = "https://www.google.com/url?q=http://example.org/"
 	message := Multipart("related", At("", "text/html", `<a href="`+wrapper+`x"><a href="`+wrapper+`a"><img src="`+wrapper+`x"><img src=a><a href=y>`), Image("a", 1, "Content-ID: <a>"))
-	if got, want := values(t, rewritten(t, message, mhtml.Compose(mhtml.Unwrap, mhtml.ToCID, moved))),
-		"http://new.example/x cid:a "+wrapper+"x cid:a http://new.example/y"; got != want {
+	got := values(t, rewritten(t, message, mhtml.Compose(mhtml.Unwrap, mhtml.ToCID, moved)))
+	if got != "http://new.example/x cid:a http://new.example/x cid:a http://new.example/y" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -87,11 +87,15 @@ func (c *Charset) Encode(text string) (string, bool) {
 		return encoded, err == nil
 	}
 	// Not every encoder returns to ASCII at the end of its input, but all do before a letter.
-	encoded, err := c.encoding.NewEncoder().String(text + "x")
+	src := []byte(text + "x")
+	// The UTF-7 encoder can fail where it has to stop and go on, so it gets all the room at once.
+	const maxBytesForOne = 8
+	encoded := make([]byte, maxBytesForOne*len(src))
+	length, _, err := c.encoding.NewEncoder().Transform(encoded, src, true)
 	if err != nil {
 		return "", false
 	}
-	return encoded[:len(encoded)-1], true
+	return string(encoded[:length-len("x")]), true
 }
 
 func decodeWith(e encoding.Encoding, src []byte) []byte {
