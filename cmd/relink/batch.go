@@ -48,7 +48,7 @@ type batch struct {
 	input    *mailbox.Input
 	work     mailbox.Func
 	toFiles  bool // so there is something to clean up after Ctrl-C
-	rewrites bool
+	rewrites bool // so the summary counts changes
 }
 
 // runEach writes one output for each message to files, or to standard output if out is empty.
@@ -64,7 +64,7 @@ func (b batch) runEach(out, extension string) error {
 	return b.run(onlyOne{mailbox.ToWriter(stdout()), errSeveral}, nil)
 }
 
-// onlyOne is a sink that stops at a message of an mbox.
+// onlyOne is a sink for an input that must be one message. It stops at a message of an mbox.
 type onlyOne struct {
 	mailbox.Sink
 	err error
@@ -102,8 +102,11 @@ func (b batch) run(sink mailbox.Sink, sinkErr error) error {
 	if usage, ok := errors.AsType[usageError](err); ok {
 		return usage
 	}
+	isOneMessage := b.input.IsOneFile() && summary.Messages == 1 && !progress.sawMailbox
 	switch {
-	case b.input.IsOneFile() && summary.Messages+summary.Failed > 0 && !progress.sawMailbox: // One message needs no summary.
+	case isOneMessage: // Its warnings say it all.
+	case b.previews:
+		progress.summarize(summary, "would change", "to rewrite")
 	case b.rewrites:
 		progress.summarize(summary, "changed", "rewritten")
 	default:

@@ -17,8 +17,9 @@ import (
 
 // flagValue is a flag that is checked as it is read, so that a bad value is a usage error.
 type flagValue struct {
-	kind, text string
-	set        func(string) error
+	kind string // what help shows in place of the value
+	text string
+	set  func(string) error
 }
 
 func (v *flagValue) String() string { return v.text }
@@ -33,55 +34,71 @@ func (v *flagValue) Set(text string) error {
 // addChoice adds a flag that takes one of some words, the first by default.
 func addChoice(cmd *cobra.Command, target *string, name, usage string, choices ...string) {
 	*target = choices[0]
-	cmd.Flags().Var(&flagValue{strings.Join(choices, "|"), choices[0], func(text string) error {
-		if *target = text; !slices.Contains(choices, text) {
+	set := func(text string) error {
+		if !slices.Contains(choices, text) {
 			return fmt.Errorf("want %s", strings.Join(choices, " or "))
 		}
+		*target = text
 		return nil
-	}}, name, usage)
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
+	}
+	cmd.Flags().Var(&flagValue{strings.Join(choices, "|"), choices[0], set}, name, usage)
+	completions := cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc(name, completions) // The flag exists.
 }
 
-func addCount(cmd *cobra.Command, target *int, name string, shown int, usage string) {
-	cmd.Flags().Var(&flagValue{"N", strconv.Itoa(shown), func(text string) (err error) {
-		if *target, err = strconv.Atoi(text); err != nil || *target < 1 {
+// addCount adds a flag for a number. Help shows the default, but the target stays 0 until the flag is given.
+func addCount(cmd *cobra.Command, target *int, name string, shownDefault int, usage string) {
+	set := func(text string) error {
+		count, err := strconv.Atoi(text)
+		if err != nil || count < 1 {
 			return errors.New("want a whole number from 1")
 		}
+		*target = count
 		return nil
-	}}, name, usage)
+	}
+	cmd.Flags().Var(&flagValue{"N", strconv.Itoa(shownDefault), set}, name, usage)
 }
 
-func addSize[T int | int64](cmd *cobra.Command, target *T, name, shown, usage string) {
-	cmd.Flags().Var(&flagValue{"SIZE", shown, func(text string) error {
+// addSize is addCount for a number of bytes.
+func addSize[T int | int64](cmd *cobra.Command, target *T, name, shownDefault, usage string) {
+	set := func(text string) error {
 		size, err := parseSize(text)
 		*target = T(size)
 		return err
-	}}, name, usage)
+	}
+	cmd.Flags().Var(&flagValue{"SIZE", shownDefault, set}, name, usage)
 }
 
+// parseSize reads a number with an optional unit, which may be written as in "64k", "64KB" or "64KiB".
 func parseSize(text string) (int64, error) {
-	digits, shift := strings.TrimSuffix(strings.TrimSuffix(strings.ToUpper(text), "B"), "I"), 0
-	for i, unit := range []string{"K", "M", "G"} {
-		if rest, ok := strings.CutSuffix(digits, unit); ok {
-			digits, shift = rest, 10*(i+1)
+	const largest = math.MaxInt64 / 4 // Limits are added to, which must not overflow.
+	number := strings.TrimSuffix(strings.ToUpper(text), "B")
+	number = strings.TrimSuffix(number, "I")
+	unit := int64(1)
+	for i, letter := range []string{"K", "M", "G"} {
+		if strings.HasSuffix(number, letter) {
+			number = strings.TrimSuffix(number, letter)
+			unit = 1 << (10 * (i + 1))
 			break
 		}
 	}
-	size, err := strconv.ParseInt(digits, 10, 64)
-	if err != nil || size < 1 || size > math.MaxInt64>>(shift+2) {
+	count, err := strconv.ParseInt(number, 10, 64)
+	if err != nil || count < 1 || count > largest/unit {
 		return 0, errors.New("want a size such as 4096, 64K, 200M or 2G")
 	}
-	return size << shift, nil
+	return count * unit, nil
 }
 
 // addParseFlags adds the flags that say how a message is read.
 func addParseFlags(cmd *cobra.Command, opts *mhtml.Options) {
-	cmd.Flags().Var(&flagValue{"URL", "", func(text string) error {
-		if opts.Base = text; !rewrite.CanBeBase(text) {
+	setBase := func(text string) error {
+		if !rewrite.CanBeBase(text) {
 			return errors.New("want an absolute URL such as https://example.org/news/")
 		}
+		opts.Base = text
 		return nil
-	}}, "base", "base for messages whose headers give none")
+	}
+	cmd.Flags().Var(&flagValue{"URL", "", setBase}, "base", "base for messages whose headers give none")
 	cmd.Flags().BoolVar(&opts.Strict, "strict", false, "keep to the letter of RFC 2557: no tolerant bases or matches")
 	addSize(cmd, &opts.MaxSize, "max-size", "1G", "limit on one message")
 	addCount(cmd, &opts.MaxDepth, "max-depth", mhtml.DefaultMaxDepth, "limit on MIME nesting")
@@ -99,15 +116,17 @@ type batchFlags struct {
 	quiet bool
 
 	includeDeleted bool
+	previews       bool // the changes are only shown
 }
 
 func (f *batchFlags) add(cmd *cobra.Command) {
 	cmd.Flags().SortFlags = false
 	addCount(cmd, &f.jobs, "jobs", 0, "messages to work on at once (default: one per core)")
-	cmd.Flags().Var(&flagValue{"I/N", "", func(text string) (err error) {
+	setShard := func(text string) (err error) {
 		f.shard, err = mailbox.ParseShard(text)
 		return err
-	}}, "shard", "take only share I of N, counted from 0")
+	}
+	cmd.Flags().Var(&flagValue{"I/N", "", setShard}, "shard", "take only share I of N, counted from 0")
 	cmd.Flags().BoolVar(&f.includeDeleted, "include-deleted", false, "also take mail that Thunderbird has expunged but left in its mbox")
 	cmd.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "print only errors: no warnings, progress or summary")
 	addParseFlags(cmd, &f.parse)
@@ -115,13 +134,16 @@ func (f *batchFlags) add(cmd *cobra.Command) {
 
 // addOutput adds -o, whose target stays empty for standard output.
 func addOutput(cmd *cobra.Command, target *string, usage string) {
-	cmd.Flags().VarP(&flagValue{"OUT", "", func(text string) error {
-		if text == "" {
+	set := func(text string) error {
+		switch text {
+		case "":
 			return errors.New("want a path")
-		}
-		if text != "-" {
+		case "-":
+			*target = ""
+		default:
 			*target = text
 		}
 		return nil
-	}}, "output", "o", usage)
+	}
+	cmd.Flags().VarP(&flagValue{"OUT", "", set}, "output", "o", usage)
 }

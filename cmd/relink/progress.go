@@ -21,7 +21,7 @@ import (
 const barDelay = 300 * time.Millisecond
 
 // warningsShown is how many warnings of one kind are printed before the rest are only counted.
-const warningsShown = 5
+const warningsShown = 3
 
 // progress prints errors, warnings and the summary, and on a terminal a bar.
 type progress struct {
@@ -68,7 +68,11 @@ func (p *progress) add(o *mailbox.Outcome) {
 	}
 	p.counts.AddAll(o.Counts)
 	for _, warning := range o.Warnings {
-		p.warn(o.Name, warning)
+		if o.Alone() { // With one message there is room for every detail.
+			p.warnOfKind(o.Name, warning, warning)
+		} else {
+			p.warn(o.Name, warning)
+		}
 	}
 }
 
@@ -82,10 +86,14 @@ func withoutPath(err error, path string) error {
 
 // warn prints a warning, unless there have been many of its kind, which is its text up to a colon.
 func (p *progress) warn(name, warning string) {
+	kind, _, _ := strings.Cut(warning, ": ")
+	p.warnOfKind(name, warning, kind)
+}
+
+func (p *progress) warnOfKind(name, warning, kind string) {
 	if p.quiet {
 		return
 	}
-	kind, _, _ := strings.Cut(warning, ": ")
 	p.warnings.Add(kind, 1)
 	if p.warnings[kind] <= warningsShown {
 		p.print(name + ": warning: " + warning)
@@ -117,7 +125,7 @@ func (p *progress) setTotal(total int64) {
 	}
 }
 
-// finish removes the bar, and says how many warnings were not printed.
+// finish removes the bar, and counts the warnings that were not all printed.
 func (p *progress) finish() {
 	if p.bar != nil {
 		p.bar.SetTotal(-1, true)
@@ -125,8 +133,8 @@ func (p *progress) finish() {
 		p.out = os.Stderr
 	}
 	for _, kind := range slices.Sorted(maps.Keys(p.warnings)) {
-		if hidden := p.warnings[kind] - warningsShown; hidden > 0 {
-			p.print(fmt.Sprintf("warning: %s (%d more)", kind, hidden))
+		if p.warnings[kind] > warningsShown {
+			p.print(fmt.Sprintf("warning: %s (%d times, %d shown)", kind, p.warnings[kind], warningsShown))
 		}
 	}
 }

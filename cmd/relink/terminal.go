@@ -17,12 +17,16 @@ func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 // steersTerminal reports whether a character moves the cursor or reorders text.
 func steersTerminal(r rune) bool {
-	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+	if r <= unicode.MaxLatin1 {
+		return unicode.IsControl(r)
+	}
+	return unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
 // printable spells out the characters that could steer a terminal.
 func printable(text string) string { return escapeControls(text, "") }
 
+// printableLines is printable for text with line ends and tabs.
 func printableLines(text string) string { return escapeControls(text, "\n\t") }
 
 func escapeControls(text, allowed string) string {
@@ -49,6 +53,7 @@ func stdout() io.Writer {
 	return os.Stdout
 }
 
+// terminalWriter passes text on as printableLines makes it.
 type terminalWriter struct {
 	out     io.Writer
 	partial []byte // the start of a character, or a CR, that the last write ended in
@@ -56,13 +61,22 @@ type terminalWriter struct {
 
 func (w *terminalWriter) Write(p []byte) (int, error) {
 	text := slices.Concat(w.partial, p)
-	end := len(bytes.TrimSuffix(text, []byte("\r")))
-	for i := max(end-utf8.UTFMax+1, 0); i < end; i++ {
+	end := completeLength(text)
+	w.partial = bytes.Clone(text[end:])
+	lines := strings.ReplaceAll(string(text[:end]), "\r\n", "\n")
+	_, err := io.WriteString(w.out, printableLines(lines))
+	return len(p), err
+}
+
+// completeLength returns the length of text without a last character or line end that may be unfinished.
+func completeLength(text []byte) int {
+	if bytes.HasSuffix(text, []byte("\r")) {
+		return len(text) - 1
+	}
+	for i := max(len(text)-utf8.UTFMax+1, 0); i < len(text); i++ {
 		if utf8.RuneStart(text[i]) && !utf8.FullRune(text[i:]) {
-			end = i
+			return i
 		}
 	}
-	w.partial = bytes.Clone(text[end:])
-	_, err := io.WriteString(w.out, printableLines(strings.ReplaceAll(string(text[:end]), "\r\n", "\n")))
-	return len(p), err
+	return len(text)
 }

@@ -1,11 +1,16 @@
 // Package mailbox runs a function over many messages: loose files, nested
-// folders, mbox files and Maildirs.
+// folders, mbox files, Maildirs, and the stores of Thunderbird and Apple Mail.
 //
-// [Open] names the input, a [Func] does the work, a [Sink] takes the results, and
-// [Run] drives them on all cores. One bad message never stops a run.
+// [Open] names the input, which yields each [Message]. A [Func] makes a [Result]
+// of it, a [Sink] takes the two as an [Outcome], and [Run] drives them on all
+// cores. One bad message never stops a run. A caller can supply any of the
+// three: its own messages, function or sink.
+//
+// The sinks that write files never replace an input, except for [Input.InPlace],
+// and make no output more readable than its input.
 //
 // # Limits
 //
-// A mailbox may be any size. Memory is bounded by Options.MaxInFlight, or by one
-// message where that is larger, plus the names in one folder.
+// A mailbox may be any size. Memory is bounded by Options.MaxInFlight and one
+// more message, plus the names in the folders being read.
 package mailbox

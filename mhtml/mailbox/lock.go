@@ -11,6 +11,7 @@ import (
 // ErrLocked is wrapped by the error for an mbox that another program has locked.
 var ErrLocked = errors.New("the mbox is locked by another program")
 
+// dotLockMark follows the process id in a lock file, and shows who made it.
 const dotLockMark = " relink\n"
 
 // lockMbox takes each kind of lock that mail programs use.
@@ -21,13 +22,13 @@ func lockMbox(path string) (unlock func(), err error) {
 	}
 	dotLock := path + ".lock"
 	// With the kernel's lock in hand, a dot lock of ours can only be left from a kill.
-	if content, err := os.ReadFile(dotLock); err == nil && strings.HasSuffix(string(content), dotLockMark) {
+	if isOwnDotLock(dotLock) {
 		_ = os.Remove(dotLock) // If it stays, the next step fails.
 	}
-	if err = createDotLock(dotLock); err != nil {
+	if err := createDotLock(dotLock); err != nil {
 		release()
 		if errors.Is(err, fs.ErrExist) {
-			err = fmt.Errorf("%w: %s exists", ErrLocked, dotLock)
+			return nil, fmt.Errorf("%w: %s exists", ErrLocked, dotLock)
 		}
 		return nil, err
 	}
@@ -37,13 +38,19 @@ func lockMbox(path string) (unlock func(), err error) {
 	}, nil
 }
 
+func isOwnDotLock(path string) bool {
+	content, err := os.ReadFile(path)
+	return err == nil && strings.HasSuffix(string(content), dotLockMark)
+}
+
 func createDotLock(path string) error {
 	lock, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
 		return err
 	}
 	_, err = fmt.Fprint(lock, os.Getpid(), dotLockMark)
-	if err = errors.Join(err, lock.Close()); err != nil {
+	err = errors.Join(err, lock.Close())
+	if err != nil {
 		_ = os.Remove(path) // The first failure is the one to report.
 	}
 	return err

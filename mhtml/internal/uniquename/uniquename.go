@@ -15,7 +15,8 @@ func (s Set) Has(name string) bool { return s[strings.ToLower(name)] > 0 }
 // Claim takes stem+extension, with "-2", "-3" and so on between them if that is in use.
 func (s Set) Claim(stem, extension string) string {
 	name := stem + extension
-	for key := strings.ToLower(name); s.Has(name); {
+	key := strings.ToLower(name)
+	for s.Has(name) {
 		s[key]++
 		name = stem + "-" + strconv.Itoa(s[key]) + extension
 	}
