@@ -29,7 +29,7 @@ func (j *job) headerOf(it *item) ([]byte, error) {
 	if err := j.budget.CheckHeader(size); err != nil {
 		return nil, err
 	}
-	var block []byte
+	block := make([]byte, 0, len(it.Find(mapi.TransportMessageHeaders).Value)+size)
 	for _, f := range it.transport {
 		if !f.describesOldBody() && !made.Has(f.name) {
 			block = f.appendTo(block)

@@ -47,7 +47,7 @@ func Extract(rtf []byte, fallback *charset.Charset) []byte {
 		pendingCharset: fallback,
 		fontCharsets:   map[int]*charset.Charset{},
 		group:          group{fallbackLength: 1},
-		out:            make([]byte, 0, len(rtf)/2),
+		out:            make([]byte, 0, len(rtf)),
 	}
 	e.run()
 	e.flush()
