@@ -215,6 +215,23 @@ func TestObjects(t *testing.T) {
 	}
 }
 
+func TestMacBinary(t *testing.T) {
+	whole := make([]byte, 128, 140)
+	whole[86] = 4
+	whole = append(whole, "dataresource"...)
+	m := fixture.Message()
+	m.Attachments = []*mapi.Attachment{fixture.File("a.pdf", whole, fixture.Binary(mapi.AttachEncoding, []byte("*\x86H\x86\xf7\x14\x03\x0b\x01")))}
+	msg := parse(t, fixture.MSG(m))
+	expect(t, "data fork", body(t, msg, "a.pdf"), "data")
+	expect(t, "whole", body(t, msg, "a.pdf.bin"), string(whole))
+}
+
+func TestSenderAmongRecipients(t *testing.T) {
+	m := fixture.Message(fixture.Text(mapi.SenderName, "Head"), fixture.Text(mapi.SenderEmailAddress, "/O=FIRM/CN=HEAD"))
+	m.Recipients = []mapi.Properties{{fixture.Text(mapi.EmailAddress, "/o=Firm/cn=Head"), fixture.Text(mapi.SMTPAddress, "head@example.org")}}
+	expect(t, "From", parse(t, fixture.MSG(m)).Top().Header("From"), `"Head" <head@example.org>`)
+}
+
 func TestSignedMSG(t *testing.T) {
 	signed := Multipart("signed", Part("text/plain", "Signed  \nwords"), Part("application/pkcs7-signature", "a"))
 	m := fixture.Message(fixture.Text(mapi.Body, "Signed words"))

@@ -3,6 +3,7 @@ package unpack
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"path"
 	"strings"
 
@@ -40,10 +41,28 @@ func contentIDsIn(html []byte) map[string]bool {
 }
 
 func (j *job) readAttachment(it *item, stored *mapi.Attachment, shown map[string]bool) error {
-	text := func(ids ...mapi.ID) string { return stored.Text(it.charset, ids...) }
 	if stored.Message != nil {
 		return j.addMessage(it, stored.Message)
 	}
+	a := it.describe(stored)
+	target := stored.Text(it.charset, mapi.AttachLongPathname, mapi.AttachPathname)
+	switch {
+	case target != "" && isReference(stored):
+		return j.addReference(it, a.name, target)
+	case a.mediaType == "multipart/signed" && len(it.Attachments) == 1 && startsWithField(a.content):
+		return j.addSigned(it, a)
+	case string(stored.Find(mapi.AttachEncoding).Value) == macBinaryID:
+		if err := j.unwrapMacBinary(it, &a); err != nil {
+			return err
+		}
+	}
+	a.isInline = it.html != nil && a.isShown(shown)
+	return j.addFile(it, a)
+}
+
+// describe returns the file that an attachment holds.
+func (it *item) describe(stored *mapi.Attachment) attachment {
+	text := func(ids ...mapi.ID) string { return stored.Text(it.charset, ids...) }
 	mediaType, params, _ := header.ParseParams(text(mapi.AttachMIMETag))
 	a := attachment{
 		name:      text(mapi.AttachLongFilename, mapi.AttachFilename, mapi.DisplayName),
@@ -53,28 +72,44 @@ func (j *job) readAttachment(it *item, stored *mapi.Attachment, shown map[string
 		location:  strings.TrimSpace(text(mapi.AttachContentLocation)),
 		content:   stored.Find(mapi.AttachData).Value,
 	}
+	if extension := text(mapi.AttachExtension); a.name == "" && extension != "" {
+		a.name = "attachment" + extension
+	}
 	if stored.Object != nil {
 		a.name = text(mapi.DisplayName, mapi.AttachLongFilename)
 		readObject(stored.Object, &a)
 	}
-	if target := text(mapi.AttachLongPathname, mapi.AttachPathname); target != "" && isReference(stored) {
-		return j.addReference(it, a.name, target)
+	return a
+}
+
+// addSigned makes signed mail the body again. Outlook stores it whole, as the one attachment (MS-OXOSMIME).
+func (j *job) addSigned(it *item, a attachment) error {
+	signed, err := j.rawEntity(a.content)
+	if err != nil {
+		return err
 	}
-	if mediaType == "multipart/signed" && it.signed == nil && startsWithField(a.content) {
-		// Outlook stores signed mail whole, as its one attachment (MS-OXOSMIME section 2.1.1).
-		signed, err := j.rawEntity(a.content)
-		if err != nil {
-			return err
-		}
-		it.signed = signed
-		a.name = cmp.Or(a.name, "smime.p7m")
-		return j.addFile(it, a.kept())
+	it.signed = signed
+	a.name = cmp.Or(a.name, "smime.p7m")
+	return j.addFile(it, a.kept())
+}
+
+// macBinaryID marks a file that is stored together with its resource fork (MS-OXCMSG section 2.2.2.20).
+const macBinaryID = "\x2a\x86\x48\x86\xf7\x14\x03\x0b\x01"
+
+// unwrapMacBinary narrows a file to its data fork, and keeps the whole beside it.
+func (j *job) unwrapMacBinary(it *item, a *attachment) error {
+	const headerSize, atDataSize = 128, 83
+	whole := a.content
+	if len(whole) < headerSize || whole[0] != 0 {
+		return nil
 	}
-	a.isInline = it.html != nil && a.isShown(shown)
-	if extension := text(mapi.AttachExtension); a.name == "" && extension != "" {
-		a.name = "attachment" + extension
+	size := int64(binary.BigEndian.Uint32(whole[atDataSize:]))
+	if size == 0 || size > int64(len(whole)-headerSize) {
+		return nil
 	}
-	return j.addFile(it, a)
+	a.content = whole[headerSize : headerSize+size]
+	a.mediaType = ""
+	return j.addFile(it, attachment{name: a.name + ".bin", mediaType: "application/x-macbinary", content: whole}.kept())
 }
 
 // isShown reports whether the HTML may show a file. One with an address is always among the page's resources.

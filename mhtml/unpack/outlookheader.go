@@ -113,10 +113,27 @@ func (it *item) authors() (from, sender string) {
 	if author.Address == "" && (author.Name == "" || author.Name == agent.Name) {
 		author = agent
 	}
+	if author.Address == "" {
+		author.Address = it.addressAmongRecipients(it.textOf(mapi.SentRepresentingEmailAddress, mapi.SenderEmailAddress))
+	}
 	if agent.Address == "" || strings.EqualFold(agent.Address, author.Address) {
 		return formatPerson(author), ""
 	}
 	return formatPerson(author), formatPerson(agent)
+}
+
+// addressAmongRecipients returns the Internet address of an Exchange user who is also a recipient, or "".
+func (it *item) addressAmongRecipients(directoryPath string) string {
+	for _, row := range it.Recipients {
+		if directoryPath != "" && strings.EqualFold(row.Text(it.charset, mapi.EmailAddress), directoryPath) {
+			return it.recipient(row).Address
+		}
+	}
+	return ""
+}
+
+func (it *item) recipient(row mapi.Properties) mail.Address {
+	return it.person(row, mapi.DisplayName, mapi.EntryID, mapi.SMTPAddress, mapi.EmailAddress)
 }
 
 // recipients returns the value of To, Cc or Bcc. With no table of recipients, it makes do with their names.
@@ -141,7 +158,7 @@ func (it *item) recipients(kind int, names mapi.ID) string {
 func (it *item) addressList(rows []mapi.Properties) string {
 	people := make([]mail.Address, len(rows))
 	for i, row := range rows {
-		people[i] = it.person(row, mapi.DisplayName, mapi.EntryID, mapi.SMTPAddress, mapi.EmailAddress)
+		people[i] = it.recipient(row)
 	}
 	return formatPeople(people)
 }

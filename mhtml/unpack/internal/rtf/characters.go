@@ -1,7 +1,7 @@
 package rtf
 
 // textOf returns the text that a control word stands for, or "".
-func textOf(word []byte) string {
+func textOf(word []byte, inHTML bool) string {
 	switch string(word) {
 	case "par", "line", "row", "sect", "page", "\r", "\n":
 		return "\r\n"
@@ -28,6 +28,9 @@ func textOf(word []byte) string {
 	case "-":
 		return "\u00ad"
 	case "_":
+		if inHTML { // MS-OXRTFEX gives it the meaning of a soft hyphen.
+			return "\u00ad"
+		}
 		return "\u2011"
 	}
 	return ""

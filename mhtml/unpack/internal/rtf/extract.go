@@ -179,6 +179,10 @@ func (e *extractor) controlWord() {
 		e.startInstruction()
 	case "colortbl", "stylesheet", "info", "pict", "objdata", "listtable", "revtbl", "filetbl", "nonshppict":
 		e.dropGroup()
+	case "pntext", "listtext": // A list's bullets and numbers, which HTML makes by itself
+		if e.isHTML {
+			e.dropGroup()
+		}
 	case "ansicpg":
 		e.defaultCharset = cmp.Or(charset.ForCodePage(number), e.defaultCharset)
 	case "deff":
@@ -201,7 +205,7 @@ func (e *extractor) controlWord() {
 	default:
 		if ignorable {
 			e.dropGroup()
-		} else if text := textOf(e.token.text); text != "" {
+		} else if text := textOf(e.token.text, e.isHTML); text != "" {
 			e.write(text)
 		}
 	}

@@ -51,6 +51,7 @@ func TestDecompress(t *testing.T) {
 }
 
 var documents = map[string]string{
+	`{\rtf1\fromhtml1{\*\htmltag <li>}{\pntext *\tab}a\_b}`:                                                      "<li>a\u00adb",
 	`{\rtf1\ansi{\fonttbl{\f0 Arial;}}{\colortbl;\red1;}{\*\generator x}a\par b\tab\{\\\}\~}rubbish`:             "a\r\nb\t{\\}\u00a0",
 	`{\rtf1\ansicpg1251{\fonttbl{\f0 A;}{\f1\fcharset128 B;}}\'e4{\f1\'93` + "\r\n" + `\'fa\'95\\}\'e0}`:         "д日表а",
 	`{\rtf1\u233?\uc2\u26085\'93\'fa{\uc0\u-10179\u-8704}!\uc1\u8226\bullet}`:                                    "é日😀!•",
