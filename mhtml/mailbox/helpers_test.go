@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"iter"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -108,14 +109,19 @@ func parsed(m *mailbox.Message) (mailbox.Result, error) {
 	return mailbox.Result{}, err
 }
 
-// asFolder returns the function that makes a folder of the named files from each message.
-func asFolder(names ...string) mailbox.Func {
-	files := func(yield func(string, io.WriterTo) bool) {
+func filesNamed(names ...string) iter.Seq2[string, io.WriterTo] {
+	return func(yield func(string, io.WriterTo) bool) {
 		for _, name := range names {
 			if !yield(name, strings.NewReader("new")) {
 				return
 			}
 		}
 	}
-	return func(*mailbox.Message) (mailbox.Result, error) { return mailbox.Result{Files: files}, nil }
+}
+
+// asFolder returns the function that makes a folder of the named files from each message.
+func asFolder(names ...string) mailbox.Func {
+	return func(*mailbox.Message) (mailbox.Result, error) {
+		return mailbox.Result{Files: filesNamed(names...)}, nil
+	}
 }

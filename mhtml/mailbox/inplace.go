@@ -37,7 +37,7 @@ func (s *inPlaceSink) Close() error {
 
 func (s *inPlaceSink) Put(o *Outcome) error {
 	switch {
-	case o.Files != nil:
+	case o.needsFolder():
 		return errFolderOutput
 	case o.mbox != nil:
 		s.putInMbox(o)

@@ -34,6 +34,7 @@ type Input struct {
 
 	outputFolder fs.FileInfo // set if it lies within the input, of which it is no part
 	mirror       *mirrorSink // if set, it is given what is no message, such as a Maildir's own files
+	toFiles      *filesSink  // if set, it knows the name of each output
 	inPlace      bool        // its files are to be changed in place
 }
 

@@ -39,7 +39,7 @@ func (s *mirrorSink) Close() error {
 }
 
 func (s *mirrorSink) Put(o *Outcome) error {
-	if o.Files != nil {
+	if o.needsFolder() {
 		o.Err = errFolderOutput
 	}
 	f := s.fileOf(o.Message)
@@ -169,7 +169,7 @@ func (s *mirrorToSink) Close() error {
 func (s *mirrorToSink) createMbox(*file) (output, error) { return s.out, nil }
 
 func (s *mirrorToSink) Put(o *Outcome) error {
-	if o.Files != nil {
+	if o.needsFolder() {
 		o.Err = errFolderOutput
 	}
 	switch {

@@ -17,6 +17,9 @@ type Result struct {
 	// [Input.ToFiles] can write. It yields each file's slash-separated name and its
 	// content. The first file appears last, so it should be the one that links to the others.
 	Files iter.Seq2[string, io.WriterTo]
+	// Beside yields files that Output links to. [Input.ToFiles] writes them before
+	// it, into the folder that [Input.BesideFolder] names. Other sinks refuse them.
+	Beside iter.Seq2[string, io.WriterTo]
 
 	Rewritten int    // links changed
 	Dangling  int    // links that are [mhtml.Link.Dangling]
@@ -63,6 +66,9 @@ type Outcome struct {
 	// copies a mailbox keeps it as it is, and other sinks write nothing.
 	Skipped bool
 }
+
+// needsFolder reports whether the result is more than one file.
+func (r *Result) needsFolder() bool { return r.Files != nil || r.Beside != nil }
 
 func (o *Outcome) hasOutput() bool { return o.Output != nil && o.Err == nil }
 

@@ -112,6 +112,29 @@ func TestInPlaceKeepsWhatACallerLeavesOut(t *testing.T) {
 	expectTree(t, root, map[string]string{"mbox": mboxOf(linked, fixed(linked), linked, fixed(linked), linked)})
 }
 
+func TestFilesBesideAnOutput(t *testing.T) {
+	root := writeTree(t, map[string]string{"a.b.eml": linked, "m": mboxOf(plain, linked)})
+	out := t.TempDir()
+	for input, output := range map[string]string{root: out, root + "/a.b.eml": out + "/one.text"} {
+		in := mailbox.Open([]string{input}, nil)
+		sink, err := in.ToFiles(output, ".md")
+		run(t, in, func(m *mailbox.Message) (mailbox.Result, error) {
+			pictures := filesNamed()
+			if string(m.Data) == linked {
+				pictures = filesNamed("x.png")
+			}
+			return mailbox.Result{Output: strings.NewReader(in.BesideFolder(m)), Beside: pictures}, nil
+		}, sink, err)
+	}
+	expectTree(t, out, map[string]string{
+		"a.b.md": "a.b_files", "a.b_files/x.png": "new", "one.text": "one_files", "one_files/x.png": "new",
+		"m/000001.md": "000001_files", "m/000002.md": "000002_files", "m/000002_files/x.png": "new",
+	})
+	if folders := Glob(t, out+"/m/*_files"); len(folders) != 1 {
+		t.Errorf("got %q", folders)
+	}
+}
+
 func TestFolderOutputs(t *testing.T) {
 	root := writeTree(t, map[string]string{"a.eml": plain, "m": mboxOf(plain, plain)})
 	out := writeTree(t, map[string]string{"a/index.html": "old", "a/other": "old"})

@@ -42,7 +42,7 @@ func (s *writerSink) Put(o *Outcome) error {
 	if o.Err != nil || o.Skipped {
 		return nil
 	}
-	if o.Files != nil {
+	if o.needsFolder() {
 		return errFolderOutput
 	}
 	_, err := o.content().WriteTo(s.out)

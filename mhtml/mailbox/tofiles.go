@@ -2,6 +2,7 @@ package mailbox
 
 import (
 	"io/fs"
+	"os"
 	"path/filepath"
 
 	"github.com/relink/relink/mhtml/internal/atomicfile"
@@ -16,7 +17,25 @@ func (in *Input) ToFiles(path, extension string) (Sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &filesSink{destination: dest, extension: extension}, nil
+	in.toFiles = &filesSink{destination: dest, extension: extension}
+	return in.toFiles, nil
+}
+
+// BesideFolder returns the name of the folder for a message's [Result.Beside],
+// such as "page_files" for the output "page.md". It is empty if there can be
+// none, because the output is no file of this input's [Input.ToFiles].
+func (in *Input) BesideFolder(m *Message) string {
+	s := in.toFiles
+	if s == nil || m.file == nil {
+		return ""
+	}
+	path := s.pathFor(m, m.file)
+	if path == s.path {
+		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+			return ""
+		}
+	}
+	return filepath.Base(s.besidePath(path))
 }
 
 type filesSink struct {
@@ -40,21 +59,51 @@ func (s *filesSink) Put(o *Outcome) error {
 	if o.Alone() && o.Files != nil {
 		return atomicfile.WriteFolder(s.path, o.Files, s.namedOptions(f))
 	}
-	if o.Alone() && !s.isFolder {
-		return writeNamed(s.path, o.content(), s.namedOptions(f))
-	}
-
-	name := f.stem
-	opts := s.options(f)
-	if o.mbox != nil {
-		name = filepath.Join(mboxFolder(f), numberedStem(o.Number))
-		opts.MakeFolder = func() error { return s.makeMboxFolder(f, opts.Perm) }
-	}
-	path := filepath.Join(s.path, name+s.extension)
+	path := s.pathFor(o.Message, f)
+	opts := s.optionsFor(o.Message, f)
 	if o.Files != nil {
 		return atomicfile.WriteFolder(path, o.Files, opts)
 	}
+	if o.Beside != nil {
+		if err := atomicfile.WriteFolderIfAny(s.besidePath(path), o.Beside, opts); err != nil {
+			return err
+		}
+	}
+	if s.isNamed(o.Message) {
+		return writeNamed(path, o.content(), opts)
+	}
 	return atomicfile.Write(path, o.content(), opts, nil)
+}
+
+// isNamed reports whether a message's output file is the destination itself.
+func (s *filesSink) isNamed(m *Message) bool { return m.Alone() && !s.isFolder }
+
+func (s *filesSink) pathFor(m *Message, f *file) string {
+	switch {
+	case s.isNamed(m):
+		return s.path
+	case m.mbox != nil:
+		return filepath.Join(s.path, mboxFolder(f), numberedStem(m.Number)+s.extension)
+	}
+	return filepath.Join(s.path, f.stem+s.extension)
+}
+
+func (s *filesSink) optionsFor(m *Message, f *file) atomicfile.Options {
+	if s.isNamed(m) {
+		return s.namedOptions(f)
+	}
+	opts := s.options(f)
+	if m.mbox != nil {
+		opts.MakeFolder = func() error { return s.makeMboxFolder(f, opts.Perm) }
+	}
+	return opts
+}
+
+func (s *filesSink) besidePath(output string) string {
+	if output == s.path || s.extension != "" {
+		output = withoutExtension(output)
+	}
+	return output + "_files"
 }
 
 // mboxFolder returns the folder for the messages of an mbox, below the output folder.

@@ -19,7 +19,16 @@ func FolderPerm(perm fs.FileMode) fs.FileMode { return perm | (perm&0o444)>>2 }
 // same names are replaced once all are ready, the first one last.
 //
 // Of the options, Perm, Guard and MakeFolder apply.
-func WriteFolder(path string, files iter.Seq2[string, io.WriterTo], opts Options) (err error) {
+func WriteFolder(path string, files iter.Seq2[string, io.WriterTo], opts Options) error {
+	return writeFolder(path, files, opts, true)
+}
+
+// WriteFolderIfAny is [WriteFolder], except that it makes no folder for no files.
+func WriteFolderIfAny(path string, files iter.Seq2[string, io.WriterTo], opts Options) error {
+	return writeFolder(path, files, opts, false)
+}
+
+func writeFolder(path string, files iter.Seq2[string, io.WriterTo], opts Options, evenIfEmpty bool) (err error) {
 	path = filepath.Clean(path)
 	_, err = os.Stat(path)
 	exists := err == nil
@@ -45,6 +54,9 @@ func WriteFolder(path string, files iter.Seq2[string, io.WriterTo], opts Options
 			return err
 		}
 		names = append(names, local)
+	}
+	if len(names) == 0 && !evenIfEmpty {
+		return nil
 	}
 	// Where the rename fails, another writer may have made the folder meanwhile.
 	if !exists && os.Rename(stage, path) == nil {
