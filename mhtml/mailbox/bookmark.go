@@ -15,14 +15,20 @@ type Bookmark struct {
 	sum     uint64  // of Data
 }
 
-// Bookmark returns the means to read the message again. That takes little memory,
-// except where the source allows no return to a message: for a pipe, an mbox that
-// had to be unpacked and a caller's own message, the bookmark holds a copy.
+// CanReread reports whether the message can be read again from its file. That is
+// not so for a pipe, an mbox that had to be unpacked, or a caller's own message.
+func (m *Message) CanReread() bool {
+	f := m.file
+	if f == nil || f.isStream {
+		return false
+	}
+	return !f.isMbox || !f.isUnwrapped
+}
+
+// Bookmark returns the means to read the message again. Unless [Message.CanReread], it holds a copy.
 func (m *Message) Bookmark() *Bookmark {
 	b := &Bookmark{message: Message{Name: m.Name, Number: m.Number, Size: m.Size, Deleted: m.Deleted, file: m.file, extent: m.extent}}
-	f := m.file
-	holdsCopy := f == nil || f.isStream || f.isMbox && f.isUnwrapped
-	if !holdsCopy {
+	if m.CanReread() {
 		b.sum = xxh3.Hash(m.Data)
 		return b
 	}

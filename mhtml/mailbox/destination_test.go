@@ -131,3 +131,41 @@ func TestWriteFileProtectsItsSources(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAFolderOfManyMessages(t *testing.T) {
+	defer unix.Umask(unix.Umask(0o022))
+	root := writeTree(t, map[string]string{"old/a.eml": plain, "old/b.eml": plain, "old/index.html": "old"})
+	Must(t, os.Chmod(root+"/old/b.eml", 0o600))
+	in := mailbox.Open([]string{root + "/old/a.eml", root + "/old/b.eml"}, nil)
+
+	for _, out := range []string{root + "/new", root + "/old"} {
+		folder, err := in.NewFolder(out)
+		Must(t, err)
+		for m, err := range in.Messages() {
+			Must(t, err)
+			folder.Include(m)
+			Must(t, folder.Write("pages/"+filepath.Base(m.Name), strings.NewReader("page")))
+		}
+		Must(t, folder.Write("index.html", strings.NewReader("list")))
+		if err := folder.Write("a.eml", strings.NewReader("page")); errors.Is(err, mailbox.ErrOverwritesInput) != (out == root+"/old") {
+			t.Errorf("%s: got %v", out, err)
+		}
+		if _, err := os.Stat(out + "/pages"); err == nil {
+			t.Error("files appeared before the commit")
+		}
+		Must(t, folder.Commit())
+		for name, want := range map[string]fs.FileMode{"/pages/a.eml": 0o644, "/pages/b.eml": 0o600, "/index.html": 0o600} {
+			if got := permOf(t, out+name); got != want {
+				t.Errorf("%s has mode %o, want %o", out+name, got, want)
+			}
+		}
+	}
+
+	folder, err := in.NewFolder(root + "/dropped")
+	Must(t, err)
+	Must(t, folder.Write("index.html", strings.NewReader("list")))
+	folder.Discard()
+	if files := readTree(t, root); len(files) != 9 || files["old/index.html"] != "list" {
+		t.Errorf("got %q", files)
+	}
+}

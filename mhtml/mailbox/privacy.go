@@ -33,7 +33,7 @@ type privacy struct {
 // filePerm returns the permissions for an output made from a file.
 func (p *privacy) filePerm(f *file) fs.FileMode {
 	switch {
-	case f.path == "": // Nothing is known about a caller's own message.
+	case f == nil || f.path == "": // Nothing is known about a caller's own message.
 		return 0o600
 	case f.path == stdinPath && p.stdin != nil:
 		return p.stdin.Mode().Perm()&0o666&usersWith(readRight, "", p.stdin) | 0o600

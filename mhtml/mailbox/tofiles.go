@@ -1,7 +1,9 @@
 package mailbox
 
 import (
+	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 
@@ -65,7 +67,7 @@ func (s *filesSink) Put(o *Outcome) error {
 		return atomicfile.WriteFolder(path, o.Files, opts)
 	}
 	if o.Beside != nil {
-		if err := atomicfile.WriteFolderIfAny(s.besidePath(path), o.Beside, opts); err != nil {
+		if err := writeFolderIfAny(s.besidePath(path), o.Beside, opts); err != nil {
 			return err
 		}
 	}
@@ -104,6 +106,19 @@ func (s *filesSink) besidePath(output string) string {
 		output = withoutExtension(output)
 	}
 	return output + "_files"
+}
+
+// writeFolderIfAny makes no folder for no files.
+func writeFolderIfAny(path string, files iter.Seq2[string, io.WriterTo], opts atomicfile.Options) error {
+	folder, err := atomicfile.CreateFolder(path, opts)
+	if err != nil {
+		return err
+	}
+	defer folder.Discard()
+	if err := folder.WriteAll(files); err != nil || folder.IsEmpty() {
+		return err
+	}
+	return folder.Commit()
 }
 
 // mboxFolder returns the folder for the messages of an mbox, below the output folder.

@@ -103,22 +103,23 @@ func Create(path string, opts Options) (*File, error) {
 		_ = os.Remove(name) // If it stays, creating it fails.
 	}
 	f := &File{path: path, opts: opts}
-	err := opts.inFolder(folder, func() error { return f.open(name) })
-	if err != nil {
-		return nil, failure(path, err)
+	if err := f.open(name); err != nil {
+		return nil, err
 	}
 	return f, nil
 }
 
 func (f *File) open(name string) error {
-	// O_NONBLOCK means nothing to a regular file, and spares package os the calls that set and clear it.
-	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, f.opts.Perm)
-	if err != nil {
+	err := f.opts.inFolder(filepath.Dir(name), func() (err error) {
+		// O_NONBLOCK means nothing to a regular file, and spares package os the calls that set and clear it.
+		f.temp, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, f.opts.Perm)
 		return err
+	})
+	if err != nil {
+		return failure(f.path, err)
 	}
-	f.temp = temp
 	f.Writer = buffers.Get().(*bufio.Writer)
-	f.Reset(temp)
+	f.Reset(f.temp)
 	return nil
 }
 

@@ -1,7 +1,6 @@
 package atomicfile
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -9,91 +8,140 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 )
 
 // FolderPerm returns the permissions for a folder of files with perm: whoever can read them can enter it.
 func FolderPerm(perm fs.FileMode) fs.FileMode { return perm | (perm&0o444)>>2 }
 
-// WriteFolder writes files, by their slash-separated names, into the folder at
-// path. A new folder appears whole or not at all. In one that exists, files of the
-// same names are replaced once all are ready, the first one last.
-//
-// Of the options, Perm, Guard and MakeFolder apply.
+// WriteFolder writes files, by their slash-separated names, as one [Folder] at path.
 func WriteFolder(path string, files iter.Seq2[string, io.WriterTo], opts Options) error {
-	return writeFolder(path, files, opts, true)
+	folder, err := CreateFolder(path, opts)
+	if err != nil {
+		return err
+	}
+	defer folder.Discard()
+	if err := folder.WriteAll(files); err != nil {
+		return err
+	}
+	return folder.Commit()
 }
 
-// WriteFolderIfAny is [WriteFolder], except that it makes no folder for no files.
-func WriteFolderIfAny(path string, files iter.Seq2[string, io.WriterTo], opts Options) error {
-	return writeFolder(path, files, opts, false)
+// Folder is a folder being written under a temporary name. A new folder appears
+// whole or not at all. In one that exists, files of the same names are replaced
+// once all are ready, and the first one last.
+type Folder struct {
+	path   string
+	stage  string // where the files are until then
+	exists bool
+	opts   Options
+
+	mutex sync.Mutex
+	names []string
 }
 
-func writeFolder(path string, files iter.Seq2[string, io.WriterTo], opts Options, evenIfEmpty bool) (err error) {
+// CreateFolder starts a folder. Of the options, Perm, Guard and MakeFolder apply.
+func CreateFolder(path string, opts Options) (*Folder, error) {
 	path = filepath.Clean(path)
-	_, err = os.Stat(path)
-	exists := err == nil
+	_, err := os.Stat(path)
+	f := &Folder{path: path, exists: err == nil, opts: opts}
 	parent := filepath.Dir(path)
-	if exists {
+	if f.exists {
 		parent = path // It may be a mount point, or the only folder that is writable.
 	}
-
-	stage := TempName(parent)
-	err = opts.inFolder(parent, func() error { return os.Mkdir(stage, FolderPerm(opts.Perm)) })
+	f.stage = TempName(parent)
+	err = opts.inFolder(parent, func() error { return os.Mkdir(f.stage, FolderPerm(opts.Perm)) })
 	if err != nil {
-		return failure(path, err)
+		return nil, failure(path, err)
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(stage)) }()
-
-	var names []string
-	for name, content := range files {
-		local, err := filepath.Localize(name)
-		if err != nil {
-			return fmt.Errorf("%q cannot be the name of a file in %s", name, path)
-		}
-		if err := writeStaged(filepath.Join(stage, local), filepath.Join(path, local), content, opts); err != nil {
-			return err
-		}
-		names = append(names, local)
-	}
-	if len(names) == 0 && !evenIfEmpty {
-		return nil
-	}
-	// Where the rename fails, another writer may have made the folder meanwhile.
-	if !exists && os.Rename(stage, path) == nil {
-		return nil
-	}
-	return moveFiles(stage, path, names, opts.Perm)
+	return f, nil
 }
 
-// writeStaged writes at staged the file that will be moved to path.
-func writeStaged(staged, path string, content io.WriterTo, opts Options) error {
-	if err := opts.guard(path); err != nil {
+// Stage returns the folder that holds the files until Commit.
+func (f *Folder) Stage() string { return f.stage }
+
+// IsEmpty reports whether no file has been written.
+func (f *Folder) IsEmpty() bool {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	return len(f.names) == 0
+}
+
+// WriteAll adds files with the permissions in the options.
+func (f *Folder) WriteAll(files iter.Seq2[string, io.WriterTo]) error {
+	for name, content := range files {
+		if err := f.Write(name, content, f.opts.Perm); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Write adds a file under a slash-separated name that is not yet in use. It is safe for concurrent use.
+func (f *Folder) Write(name string, content io.WriterTo, perm fs.FileMode) error {
+	local, err := filepath.Localize(name)
+	if err != nil {
+		return fmt.Errorf("%q cannot be the name of a file in %s", name, f.path)
+	}
+	path := filepath.Join(f.path, local)
+	if err := f.opts.guard(path); err != nil {
 		return err
 	}
-	f := &File{path: path, opts: Options{Perm: opts.Perm}}
-	if err := f.opts.inFolder(filepath.Dir(staged), func() error { return f.open(staged) }); err != nil {
+
+	staged := filepath.Join(f.stage, local)
+	file := &File{path: path, opts: Options{Perm: perm}}
+	file.opts.MakeFolder = func() error { return os.MkdirAll(filepath.Dir(staged), FolderPerm(perm)) }
+	if err := file.open(staged); err != nil {
+		return err
+	}
+	defer file.Discard()
+	if err := file.fill(content); err != nil {
+		return err
+	}
+	if err := file.finish(); err != nil {
 		return failure(path, err)
+	}
+	file.temp = nil // It stays where it is.
+
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.names = append(f.names, local)
+	return nil
+}
+
+// Commit puts the files in their place.
+func (f *Folder) Commit() error {
+	// Where the rename fails, another writer may have made the folder meanwhile.
+	if !f.exists && os.Rename(f.stage, f.path) == nil {
+		f.stage = ""
+		return nil
 	}
 	defer f.Discard()
-	if err := f.fill(content); err != nil {
-		return err
+	for _, name := range slices.Backward(f.names) {
+		if err := f.move(name); err != nil {
+			return failure(filepath.Join(f.path, name), err)
+		}
 	}
-	if err := f.finish(); err != nil {
-		return failure(path, err)
-	}
-	f.temp = nil
 	return nil
 }
 
-func moveFiles(from, to string, names []string, perm fs.FileMode) error {
-	for _, name := range slices.Backward(names) {
-		target := filepath.Join(to, name)
-		if err := os.MkdirAll(filepath.Dir(target), FolderPerm(perm)); err != nil {
+func (f *Folder) move(name string) error {
+	staged := filepath.Join(f.stage, name)
+	path := filepath.Join(f.path, name)
+	opts := Options{MakeFolder: func() error {
+		stagedFolder, err := os.Stat(filepath.Dir(staged))
+		if err != nil {
 			return err
 		}
-		if err := os.Rename(filepath.Join(from, name), target); err != nil {
-			return failure(target, err)
-		}
+		return os.MkdirAll(filepath.Dir(path), stagedFolder.Mode().Perm())
+	}}
+	return opts.inFolder(filepath.Dir(path), func() error { return os.Rename(staged, path) })
+}
+
+// Discard drops the files, unless they were committed.
+func (f *Folder) Discard() {
+	if f.stage != "" {
+		_ = os.RemoveAll(f.stage) // What stays has a name that later runs ignore.
+		f.stage = ""
 	}
-	return nil
 }
