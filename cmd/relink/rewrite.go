@@ -51,6 +51,7 @@ func (c *rewriteCommand) run(paths []string) error {
 	b := batch{batchFlags: &c.common, input: c.common.open(paths), work: c.links.work(c.common.parse), rewrites: true}
 	switch {
 	case c.links.diff: // It overrides -o and --in-place, so that it can be added to any command line.
+		b.previews = true
 		return b.run(mailbox.ToWriter(stdout()), nil)
 	case c.inPlace:
 		b.toFiles = true
