@@ -33,7 +33,7 @@ func (in *Input) newDestination(path string, placeOf func(*file) string) (*desti
 		path:     path,
 		isFolder: os.IsPathSeparator(path[len(path)-1]) || isFolder(path),
 		placeOf:  placeOf,
-		privacy:  privacy{output: realPath(path), stdin: in.stdinInfo()},
+		privacy:  privacy{output: realPath(path), stdin: in.privacy.stdin},
 		ownNames: uniquename.Set{},
 	}
 	var err error

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -167,5 +168,20 @@ func TestAFolderOfManyMessages(t *testing.T) {
 	folder.Discard()
 	if files := readTree(t, root); len(files) != 9 || files["old/index.html"] != "list" {
 		t.Errorf("got %q", files)
+	}
+}
+
+func TestPermCountsEveryFolderAbove(t *testing.T) {
+	root := writeTree(t, map[string]string{"shut/open/a.eml": plain})
+	Must(t, os.Chmod(root+"/shut", 0o700))
+	in := mailbox.Open([]string{root + "/shut/open", "-"}, &mailbox.InputOptions{Stdin: strings.NewReader(plain)})
+	var got []fs.FileMode
+	for m, err := range in.Messages() {
+		Must(t, err)
+		got = append(got, m.Perm())
+	}
+	got = append(got, new(mailbox.Message).Perm())
+	if !slices.Equal(got, []fs.FileMode{0o600, 0o666, 0o600}) {
+		t.Errorf("got %v", got)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+	"sync"
 
 	"github.com/relink/relink/mhtml"
 )
@@ -32,6 +33,8 @@ type Input struct {
 	paths []string
 	opts  InputOptions
 
+	privacy privacy // for outputs that may go anywhere
+
 	outputFolder fs.FileInfo // set if it lies within the input, of which it is no part
 	mirror       *mirrorSink // if set, it is given what is no message, such as a Maildir's own files
 	toFiles      *filesSink  // if set, it knows the name of each output
@@ -48,6 +51,7 @@ func Open(paths []string, opts *InputOptions) *Input {
 	if in.opts.Stdin == nil {
 		in.opts.Stdin = os.Stdin
 	}
+	in.privacy.stdin = sync.OnceValue(in.stdinInfo)
 	return in
 }
 

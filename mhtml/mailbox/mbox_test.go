@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -226,24 +225,4 @@ func FuzzMbox(f *testing.F) {
 			t.Fatalf("got %q", out)
 		}
 	})
-}
-
-func BenchmarkRewrite(b *testing.B) {
-	for _, size := range []int{2_000, 100_000} {
-		messages, files := make([]string, 20_000_000/size), map[string]string{"new/.keep": plain}
-		for i := range messages {
-			messages[i] = Newsletter(size, i)
-			files[fmt.Sprintf("cur/%d:2,", i)] = messages[i]
-		}
-		mbox := mboxOf(messages...)
-		for kind, path := range map[string]string{"mbox": Write(b, filepath.Join(b.TempDir(), "mbox"), mbox), "maildir": writeTree(b, files)} {
-			b.Run(fmt.Sprint(kind, "/", size), func(b *testing.B) {
-				b.SetBytes(int64(len(mbox)))
-				for b.Loop() {
-					_, err := mailbox.Run(b.Context(), mailbox.Open([]string{path}, nil).Messages(), toCID, mailbox.ToWriter(io.Discard), nil)
-					Must(b, err)
-				}
-			})
-		}
-	}
 }

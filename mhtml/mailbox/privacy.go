@@ -25,9 +25,19 @@ const (
 // privacy works out the permissions that keep an output no more readable than
 // its input. To read a file, a user must also be able to enter each folder above it.
 type privacy struct {
-	output  string      // the real path of the destination
-	stdin   fs.FileInfo // set if standard input is a regular file
-	folders sync.Map    // the result of canReach, by path
+	output  string             // the real path of the destination, if there is one
+	stdin   func() fs.FileInfo // gives nil unless standard input is a regular file
+	folders sync.Map           // the result of canReach, by path
+}
+
+// Perm returns the permissions, before the umask, that keep a file made from the
+// message as private as its source, wherever that file is put. For a caller's
+// own message they are 0600.
+func (m *Message) Perm() fs.FileMode {
+	if m.file == nil {
+		return 0o600
+	}
+	return m.file.input.privacy.filePerm(m.file)
 }
 
 // filePerm returns the permissions for an output made from a file.
@@ -35,8 +45,8 @@ func (p *privacy) filePerm(f *file) fs.FileMode {
 	switch {
 	case f == nil || f.path == "": // Nothing is known about a caller's own message.
 		return 0o600
-	case f.path == stdinPath && p.stdin != nil:
-		return p.stdin.Mode().Perm()&0o666&usersWith(readRight, "", p.stdin) | 0o600
+	case f.path == stdinPath && p.stdin() != nil:
+		return p.stdin().Mode().Perm()&0o666&usersWith(readRight, "", p.stdin()) | 0o600
 	case f.isStream:
 		return 0o666
 	}
