@@ -60,6 +60,7 @@ type pictureRecord struct {
 	URL    string        `json:"url"`
 	Alt    string        `json:"alt"`
 	Reason render.Reason `json:"reason"`
+	ID     string        `json:"id"`
 }
 
 type defectRecord struct {
@@ -105,7 +106,7 @@ func newPageRecord(name string, page *render.Page, links mhtml.Policy) (*pageRec
 		record.Blocked = append(record.Blocked, blockedRecord(blocked))
 	}
 	for _, picture := range page.Unshown {
-		record.Unshown = append(record.Unshown, pictureRecord(picture))
+		record.Unshown = append(record.Unshown, pictureRecord{picture.URL, picture.Alt, picture.Reason, picture.ID})
 	}
 	return record, nil
 }

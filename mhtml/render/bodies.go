@@ -26,8 +26,6 @@ func (r *renderer) add(text []byte) {
 	}
 }
 
-func (r *renderer) addString(text string) { r.add([]byte(text)) }
-
 func (r *renderer) addBodies() {
 	if r.Headers {
 		r.addHeaderBlock(r.message.Top())
@@ -112,7 +110,7 @@ func (r *renderer) addHTML(p *mhtml.Part, from *mhtml.Link, mayOwn bool) bool {
 
 // sanitize returns a part as a document of its own, or else as a box. It returns nil once the page has failed.
 func (r *renderer) sanitize(p *mhtml.Part, from *mhtml.Link, mayOwn bool) *sanitize.Page {
-	body := r.bodyOf(p)
+	body := r.htmlOf(p)
 	var history []rewrite.Span
 	if r.FoldQuotes {
 		var err error
@@ -140,6 +138,16 @@ func (r *renderer) sanitize(p *mhtml.Part, from *mhtml.Link, mayOwn bool) *sanit
 	}
 	r.boxes++
 	return run(r.Scope + "-b" + strconv.Itoa(r.boxes))
+}
+
+// htmlOf returns an HTML body with the links in its text changed as Options.Links says.
+func (r *renderer) htmlOf(p *mhtml.Part) []byte {
+	if r.Links == nil {
+		return r.bodyOf(p)
+	}
+	body, err := p.RewriteText(r.Links)
+	r.fail(err)
+	return body
 }
 
 // isXHTML reports whether to read a part as XML. Without its namespace a browser would show none of its elements.
@@ -229,7 +237,11 @@ func (r *renderer) pictureMarkup(p *mhtml.Part) []byte {
 		return nil
 	}
 	r.showsSomething = true
-	out := []byte(`<div class="relink-picture"><img style="max-width:100%" alt="`)
+	margin := "8px" // as the other bodies have
+	if r.owner != nil {
+		margin = "0"
+	}
+	out := []byte(`<div style="margin:` + margin + `"><img style="max-width:100%" alt="`)
 	out = sanitize.AppendText(out, p.Filename())
 	out = append(out, `" src="`...)
 	out = r.appendFileURL(out, f)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"sync"
 
 	"github.com/relink/relink/mhtml/content"
 	"github.com/relink/relink/rewrite/sanitize"
@@ -14,11 +13,15 @@ import (
 
 const standardsDoctype = "<!DOCTYPE html>"
 
-// noteRules style what stands outside the boxes. In them "$" stands for the element around all bodies.
-const noteRules = `$ .relink-text,$ .relink-picture{margin:8px}` +
+// In the rules below "$" stands for the element around all bodies.
+
+// textRules style plain text.
+const textRules = `$ .relink-text{margin:8px}` +
 	`$ .relink-text pre{margin:0;white-space:pre-wrap;overflow-wrap:anywhere;unicode-bidi:plaintext;text-align:start}` +
-	`$ .relink-text blockquote{margin:0;padding-inline-start:1ch;border-inline-start:2px solid #8a8f98;color:#40454d}` +
-	`$ .relink-note{margin:8px;font:14px/1.45 system-ui,sans-serif;color:#1f2328;overflow-wrap:anywhere}` +
+	`$ .relink-text blockquote{margin:0;padding-inline-start:1ch;border-inline-start:2px solid #8a8f98;color:#40454d}`
+
+// noteRules style what relink itself says.
+const noteRules = `$ .relink-note{margin:8px;font:14px/1.45 system-ui,sans-serif;color:#1f2328;overflow-wrap:anywhere}` +
 	`$ .relink-label{font-size:12px;font-weight:600;color:#59636e}` +
 	`$ .relink-fields{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:2px 12px}` +
 	`$ .relink-fields dt{color:#59636e}$ .relink-fields dd{margin:0;justify-self:start;white-space:pre-line}` +
@@ -117,20 +120,26 @@ func (r *renderer) wrapper() (start, end *Markup) {
 func (r *renderer) ownStyles() *Markup {
 	out := &Markup{}
 	root := ":root"
+	rules := ""
 	switch {
 	case r.Fragment:
 		root = "." + r.Scope
-		out.addString("<style>" + strings.ReplaceAll(fragmentReset+noteRules, "$", root) + "</style>\n")
+		rules = fragmentReset
 	case r.owner == nil:
-		out.addBytes(documentStyle())
+		rules = documentRules
+	}
+	if r.hasText {
+		rules += textRules
+	}
+	if r.hasNotes {
+		rules += noteRules
+	}
+	if rules != "" {
+		out.addString("<style>" + strings.ReplaceAll(rules, "$", root) + "</style>\n")
 	}
 	r.addSharedRules(out, root)
 	return out
 }
-
-var documentStyle = sync.OnceValue(func() []byte {
-	return []byte("<style>" + documentRules + strings.ReplaceAll(noteRules, "$ ", "") + "</style>\n")
-})
 
 // head returns a document up to its styles.
 func (r *renderer) head() *Markup {

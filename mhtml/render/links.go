@@ -1,6 +1,7 @@
 package render
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/relink/relink/internal/uri"
@@ -19,9 +20,9 @@ func (r *renderer) sanitizeOptions(p *mhtml.Part, from *mhtml.Link, scope string
 		Scope:     scope,
 		Fragment:  r.Fragment,
 		Load:      func(ref rewrite.Ref, tracker bool) (string, bool) { return r.load(p.Link(ref), tracker, scope) },
-		Mark:      func(_ rewrite.Ref, alt string) sanitize.Mark { return r.mark(alt) },
+		Mark:      r.mark,
 		Sheet:     func(ref rewrite.Ref) ([]byte, bool) { return r.sheet(p.Link(ref), scope) },
-		Hyperlink: func(ref rewrite.Ref) (sanitize.Target, bool) { return r.hyperlink(p.Link(ref)) },
+		Hyperlink: func(ref rewrite.Ref) (sanitize.Target, bool) { return r.hyperlink(p, ref) },
 	}
 }
 
@@ -128,11 +129,15 @@ func (r *renderer) refuse(url string, reason Reason) (string, bool) {
 }
 
 // mark lists the picture that was refused last.
-func (r *renderer) mark(alt string) sanitize.Mark {
+func (r *renderer) mark(alt, id string) sanitize.Mark {
 	picture := r.lastRefusal
 	picture.Alt = alt
+	picture.ID = id
+	if id == "" {
+		picture.ID = r.Scope + "-missing-" + strconv.Itoa(len(r.page.Unshown)+1)
+	}
 	r.page.Unshown = append(r.page.Unshown, picture)
-	return sanitize.Mark{Reason: string(picture.Reason), Tooltip: picture.Reason.Explain()}
+	return sanitize.Mark{Reason: string(picture.Reason), Tooltip: picture.Reason.Explain(), ID: picture.ID}
 }
 
 // sheetKey names a sheet as it is sanitized for one box.
@@ -162,8 +167,12 @@ func (r *renderer) sheet(l *mhtml.Link, scope string) ([]byte, bool) {
 	return []byte(placeholder), true
 }
 
-func (r *renderer) hyperlink(l *mhtml.Link) (sanitize.Target, bool) {
-	_, fragment := uri.CutFragment(l.URL)
+func (r *renderer) hyperlink(p *mhtml.Part, ref rewrite.Ref) (sanitize.Target, bool) {
+	_, fragment := uri.CutFragment(ref.URL)
+	if url, isWeb := sanitize.WebURL(ref.URL); isWeb && fragment == "" && r.Links == nil {
+		return sanitize.Target{URL: url}, true // Most links are such, and need no matching.
+	}
+	l := p.Link(ref)
 	if fragment != "" && l.ToSelf() {
 		return sanitize.Target{URL: fragment}, true
 	}

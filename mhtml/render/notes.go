@@ -13,6 +13,11 @@ import (
 
 const encryptedNotice = "This message is encrypted. Open it in a mail program that has the key."
 
+func (r *renderer) addNote(markup []byte) {
+	r.hasNotes = true
+	r.add(markup)
+}
+
 // openRow begins a name and its value within a <dl>.
 func openRow(out []byte, name string) []byte {
 	out = append(out, "<dt>"...)
@@ -31,31 +36,31 @@ func (r *renderer) addHeaderBlock(top *mhtml.Part) {
 		out = sanitize.AppendText(out, field.Value)
 		out = append(out, "</dd>"...)
 	}
-	r.add(append(out, "</dl>\n"...))
+	r.addNote(append(out, "</dl>\n"...))
 }
 
 // startForwarded opens the bar that runs beside a forwarded message, and shows where that message ends.
 func (r *renderer) startForwarded(top *mhtml.Part) {
-	r.addString(`<div class="relink-forwarded"><div class="relink-note relink-label">Forwarded message</div>`)
+	r.addNote([]byte(`<div class="relink-forwarded"><div class="relink-note relink-label">Forwarded message</div>`))
 	r.addHeaderBlock(top)
 	r.showsSomething = true
 }
 
 func (r *renderer) endForwarded(count int) {
 	for range count {
-		r.addString("</div>\n")
+		r.addNote([]byte("</div>\n"))
 	}
 }
 
 func (r *renderer) addNotice(text string) {
 	out := sanitize.AppendText([]byte(`<p class="relink-note relink-notice">`), text)
-	r.add(append(out, "</p>\n"...))
+	r.addNote(append(out, "</p>\n"...))
 	r.showsSomething = true
 }
 
 func (r *renderer) addTitle(text string) {
 	out := sanitize.AppendText([]byte(`<h2 class="relink-note relink-title" dir="auto">`), text)
-	r.add(append(out, "</h2>\n"...))
+	r.addNote(append(out, "</h2>\n"...))
 }
 
 // addFrameNotice stands for a frame that the message does not hold.
@@ -66,7 +71,7 @@ func (r *renderer) addFrameNotice(l *mhtml.Link) {
 		return
 	}
 	out := appendLink([]byte(`<p class="relink-note relink-notice">A frame on the web was not loaded: `), url, url)
-	r.add(append(out, "</p>\n"...))
+	r.addNote(append(out, "</p>\n"...))
 	r.showsSomething = true
 }
 
@@ -108,7 +113,7 @@ func (r *renderer) addDownloads() {
 		out = sanitize.AppendText(out, a.Filename)
 		out = append(out, "</a></li>"...)
 	}
-	r.add(append(out, "</ul></div>\n"...))
+	r.addNote(append(out, "</ul></div>\n"...))
 }
 
 // addInvitation shows the events of a calendar.
@@ -135,7 +140,7 @@ func (r *renderer) addInvitation(p *mhtml.Part) {
 			out = r.appendLinkedText(out, p, []byte(field.Value))
 			out = append(out, "</dd>"...)
 		}
-		r.add(append(out, "</dl></div>\n"...))
+		r.addNote(append(out, "</dl></div>\n"...))
 		r.showsSomething = true
 	}
 }

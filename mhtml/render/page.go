@@ -67,9 +67,11 @@ type Blocked struct {
 
 // Picture is a picture that the page does not show.
 type Picture struct {
-	URL    string // empty for a picture that stands between the bodies
+	URL    string
 	Alt    string
 	Reason Reason
+	// ID is the id of its <img>. A picture that stands between the bodies has no element, no id and no URL.
+	ID string
 }
 
 // Reason says why a picture is not shown. The picture's element has it as its data-relink-missing attribute.

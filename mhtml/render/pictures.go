@@ -11,6 +11,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 
 	"golang.org/x/image/tiff"
 
@@ -35,13 +36,30 @@ func (r *renderer) tiffAsPNG(p *mhtml.Part) ([]byte, Reason) {
 	if err != nil {
 		return nil, tiffRefusal(err)
 	}
-	var out bytes.Buffer
-	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
-	if err := encoder.Encode(&out, picture); err != nil {
+	encoder := png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: &pngBuffers}
+	out := bytes.NewBuffer(make([]byte, 0, len(body)+len(body)/8))
+	// Compressing takes most of the time. A small TIFF that was not compressed does without.
+	const small = 2 << 20
+	if needed <= small && needed <= 1.5*float64(len(body)) {
+		encoder.CompressionLevel = png.NoCompression
+	}
+	if err := encoder.Encode(out, picture); err != nil {
 		return nil, Corrupt
 	}
 	return out.Bytes(), ""
 }
+
+// pngPool keeps encoders, whose compressors take about a megabyte each.
+type pngPool struct{ pool sync.Pool }
+
+var pngBuffers pngPool
+
+func (p *pngPool) Get() *png.EncoderBuffer {
+	buffer, _ := p.pool.Get().(*png.EncoderBuffer) // The encoder takes nil for a new one.
+	return buffer
+}
+
+func (p *pngPool) Put(buffer *png.EncoderBuffer) { p.pool.Put(buffer) }
 
 func bytesPerPixel(config image.Config) float64 {
 	switch config.ColorModel {

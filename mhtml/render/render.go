@@ -108,6 +108,8 @@ type renderer struct {
 	doctype        string
 	boxes          int
 	showsSomething bool
+	hasText        bool
+	hasNotes       bool
 
 	displayed map[*mhtml.Part]bool
 	files     map[fileKey]*file

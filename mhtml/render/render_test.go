@@ -151,6 +151,16 @@ func TestLinks(t *testing.T) {
 	}
 }
 
+func TestPolicyChangesVisibleLinks(t *testing.T) {
+	const wrapped = "https://www.google.com/url?q=http://h/"
+	for _, message := range []string{html("<a href=" + wrapped + ">" + wrapped + "</a>"), Part("text/plain", wrapped)} {
+		page := rendered(t, message, &render.Options{Links: mhtml.Unwrap})
+		if visible(page) != "http://h/" || strings.Contains(string(page.Bytes()), "google") {
+			t.Errorf("got %s", page.Bytes())
+		}
+	}
+}
+
 func TestRemoteHookLearnsTheKind(t *testing.T) {
 	message := html(`<link rel=stylesheet href=http://h/s><style>@font-face{src:url(http://h/f)}</style><img src=http://h/i><audio src=http://h/a></audio>`)
 	for fragment, want := range map[bool]string{false: "stylesheet font image media", true: "font image media"} {

@@ -24,6 +24,7 @@ func (r *renderer) addText(p *mhtml.Part) {
 		r.addNotice(encryptedNotice)
 	}
 	r.showsSomething = true
+	r.hasText = true
 	size := 0
 	for _, line := range lines {
 		size += len(line.Text) + 1

@@ -145,7 +145,11 @@ func (w *htmlWriter) appendMissingPicture(out []byte, t *rewrite.Token, ref *rew
 	alt := t.Value("alt")
 	mark := Mark{Reason: "blocked"}
 	if w.Mark != nil && w.Load != nil && !ref.IsFragment() {
-		mark = w.Mark(*ref, string(validUTF8(alt)))
+		id := w.appendScopedNames(nil, t.Value("id"), w.namingOf([]byte("id")), true)
+		mark = w.Mark(string(validUTF8(alt)), string(validUTF8(id)))
+	}
+	if mark.ID != "" && t.Attr("id") == nil {
+		out = appendAttribute(out, "id", []byte(mark.ID))
 	}
 	d := pictureDimensions(t)
 	isThin := func(length float64) bool { return length != undeclared && length <= thickestSpacer }

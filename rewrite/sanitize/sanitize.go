@@ -47,9 +47,9 @@ type Options struct {
 	// Load returns the URL for an image, font, medium or style sheet that is not a
 	// data: URL, or false to leave it out. Tracker is what [IsTracker] says.
 	Load func(ref rewrite.Ref, tracker bool) (url string, ok bool)
-	// Mark is told of each <img> right after Load has left it out. It returns
-	// what to say in the picture's place.
-	Mark func(ref rewrite.Ref, alt string) Mark
+	// Mark is told of each <img> right after Load has left it out. It gets the
+	// element's text and its id as written out, or "", and returns what to say in the picture's place.
+	Mark func(alt, id string) Mark
 	// Sheet may return a style sheet's text, as [CSS] made it, to stand in place
 	// of a <link> or an @import. Otherwise Load is asked.
 	Sheet func(ref rewrite.Ref) (css []byte, ok bool)
@@ -67,7 +67,8 @@ type Target struct {
 // Mark says why a picture is not shown.
 type Mark struct {
 	Reason  string // the value of the picture's data-relink-missing attribute
-	Tooltip string // its title
+	Tooltip string // its title, unless it has one
+	ID      string // its id, unless it has one
 }
 
 // ErrScope is the error for an Options.Scope that is no valid name.
