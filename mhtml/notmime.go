@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/relink/relink/mhtml/internal/mediatype"
 	"github.com/relink/relink/mhtml/internal/mimetree"
 	"github.com/relink/relink/mhtml/internal/mimetree/header"
 	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
@@ -67,7 +68,7 @@ func foreignFormat(head []byte) string {
 }
 
 func describeContent(head []byte) string {
-	mediaType := sniff(head)
+	mediaType := mediatype.Sniff(head)
 	switch {
 	case len(head) == 0:
 		return "it is empty"

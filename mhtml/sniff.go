@@ -2,8 +2,9 @@ package mhtml
 
 import (
 	"bytes"
-	"net/http"
 	"strings"
+
+	"github.com/relink/relink/mhtml/internal/mediatype"
 )
 
 // DetectType returns the media type that a browser would take the part for. That
@@ -30,7 +31,7 @@ func (p *Part) typeOf(content []byte) string {
 	if !p.hasGenericType() && bytes.IndexByte(content, 0) < 0 {
 		return p.MediaType // Every raster format has a NUL near its start.
 	}
-	sniffed := sniff(content)
+	sniffed := mediatype.Sniff(content)
 	if sniffed == "text/plain" || sniffed == "application/octet-stream" {
 		return p.MediaType
 	}
@@ -43,42 +44,4 @@ func (p *Part) typeOf(content []byte) string {
 		return sniffed
 	}
 	return p.MediaType
-}
-
-// imageSignatures are those of the pictures in mail that net/http does not know.
-var imageSignatures = []struct {
-	offset           int
-	magic, mediaType string
-}{
-	{0, "II*\x00", "image/tiff"},
-	{0, "MM\x00*", "image/tiff"},
-	{4, "ftypavif", "image/avif"},
-	{4, "ftypavis", "image/avif"},
-	{4, "ftypheic", "image/heic"},
-	{4, "ftypheix", "image/heic"},
-	{0, "\xd7\xcd\xc6\x9a", "image/wmf"},
-	{40, " EMF\x00\x00\x01\x00", "image/emf"},
-}
-
-// sniff adds those pictures, SVG, and HTML after a comment or declaration, to what net/http knows.
-func sniff(head []byte) string {
-	for _, s := range imageSignatures {
-		if len(head) > s.offset && bytes.HasPrefix(head[s.offset:], []byte(s.magic)) {
-			return s.mediaType
-		}
-	}
-	head = bytes.TrimPrefix(head, []byte(byteOrderMark))
-	mediaType, _, _ := strings.Cut(http.DetectContentType(head), ";")
-	if !bytes.HasPrefix(bytes.TrimSpace(head), []byte("<")) {
-		return mediaType
-	}
-	hasSVG := bytes.Contains(head, []byte("<svg")) && bytes.Contains(head, []byte("http://www.w3.org/2000/svg"))
-	hasHTML := bytes.Contains(bytes.ToLower(head), []byte("<html"))
-	switch {
-	case hasSVG && !hasHTML:
-		return "image/svg+xml"
-	case hasHTML && mediaType == "text/plain":
-		return "text/html"
-	}
-	return mediaType
 }
