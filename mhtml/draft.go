@@ -89,11 +89,13 @@ func (d *Draft) WriteTo(w io.Writer) (int64, error) {
 }
 
 // Bytes returns what [Draft.WriteTo] writes.
-func (d *Draft) Bytes() ([]byte, error) {
-	var out bytes.Buffer
-	out.Grow(d.estimateSize())
-	_, err := d.WriteTo(&out)
-	return out.Bytes(), err
+func (d *Draft) Bytes() ([]byte, error) { return d.AppendTo(nil) }
+
+// AppendTo appends what [Draft.WriteTo] writes.
+func (d *Draft) AppendTo(out []byte) ([]byte, error) {
+	buffer := bytes.NewBuffer(slices.Grow(out, d.estimateSize()))
+	_, err := d.WriteTo(buffer)
+	return buffer.Bytes(), err
 }
 
 // estimateSize allows for base64 and its line ends, and for a header block.

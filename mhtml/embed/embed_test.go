@@ -192,7 +192,7 @@ func TestSignedMailIsOnlyEmbeddedForReading(t *testing.T) {
 	if result.Changed() || !errors.Is(result.Failures[0].Err, mhtml.ErrSigned) || s.paths() != "" {
 		t.Errorf("got %+v after asking for %q", result, s.paths())
 	}
-	m, _, err := f.EmbedForReading(t.Context(), parse(t, data))
+	m, _, err := f.EmbedForReading(t.Context(), parse(t, data), nil)
 	Must(t, err)
 	if got := targets(t, m); got != "image/png" {
 		t.Errorf("the link names %s", got)
@@ -308,8 +308,9 @@ func TestCloseLeavesNoFile(t *testing.T) {
 const listParts = `import email, json, sys
 from email.policy import default
 parts = list(email.message_from_binary_file(sys.stdin.buffer, policy=default).walk())
+bodies = [p.get_payload(decode=True) for p in parts]  # Decoding adds its own defects.
 defects = [repr(d) for p in parts for d in [*p.defects, *(d for v in p.values() for d in v.defects)]]
-json.dump(defects or [p.get_content_type() for p in parts if p.is_multipart() or p.get_content() is not None], sys.stdout)`
+json.dump(defects or [p.get_content_type() for p in parts], sys.stdout)`
 
 func TestOtherReadersFindNoDefect(t *testing.T) {
 	python := Program(t, "python3")

@@ -9,9 +9,13 @@ import (
 
 // EmbedForReading is [Fetcher.Embed] for a message that is about to be shown or
 // converted, and not stored. It also takes one that cannot be edited, and one
-// that is signed, whose signature then no longer holds.
-func (f *Fetcher) EmbedForReading(ctx context.Context, m *mhtml.Message) (*mhtml.Message, *Result, error) {
+// that is signed, whose signature then no longer holds. Unless links is nil, the
+// message is first rewritten by it, so that each file is fetched from where it is now.
+func (f *Fetcher) EmbedForReading(ctx context.Context, m *mhtml.Message, links mhtml.Policy) (*mhtml.Message, *Result, error) {
 	editable, err := editableCopy(m)
+	if err == nil && links != nil {
+		editable, err = rewritten(editable, links)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -19,11 +23,19 @@ func (f *Fetcher) EmbedForReading(ctx context.Context, m *mhtml.Message) (*mhtml
 	if err != nil {
 		return nil, nil, err
 	}
-	if result.Parts == 0 {
+	if result.Parts == 0 && links == nil {
 		return m, result, nil
 	}
 	embedded, err := mhtml.Parse(result.Bytes(), new(m.Options()))
 	return embedded, result, err
+}
+
+func rewritten(m *mhtml.Message, policy mhtml.Policy) (*mhtml.Message, error) {
+	out, err := m.Rewrite(policy)
+	if err != nil {
+		return nil, err
+	}
+	return mhtml.Parse(out.Bytes(), new(m.Options()))
 }
 
 // editableCopy returns the message with each multipart/signed as a multipart/mixed.

@@ -186,8 +186,12 @@ func writeBase64(w io.Writer, content []byte) error {
 	return nil
 }
 
-// WithLineEnds returns text with each CRLF or LF replaced by eol.
+// WithLineEnds returns text with each CRLF or LF replaced by eol. It may be text itself.
 func WithLineEnds(text []byte, eol string) []byte {
+	crlfs := bytes.Count(text, []byte(crlf))
+	if eol == crlf && crlfs == bytes.Count(text, []byte("\n")) || eol != crlf && crlfs == 0 {
+		return text
+	}
 	text = bytes.ReplaceAll(text, []byte(crlf), []byte("\n"))
 	if eol == "\n" {
 		return text

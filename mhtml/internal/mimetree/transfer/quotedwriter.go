@@ -98,25 +98,46 @@ func (w *quotedWriter) escape(c byte) {
 	w.column += len("=00")
 }
 
-// encode writes text that holds no hard break. No line of it can be a MIME
-// boundary, and no soft break makes an mbox separator.
-func (w *quotedWriter) encode(text []byte) {
-	for i, c := range text {
-		isInnerSpace := c == ' ' && i < len(text)-1
-		plain := '!' <= c && c <= '~' && c != '=' || isInnerSpace
-		width := len("=00")
-		if plain {
-			width = 1
-		}
-		if w.column+width >= maxEncodedLine {
-			w.softBreak()
-			plain = plain && c != 'F' && c != '>'
-		}
-		if !plain || c == '-' && w.column == 0 {
-			w.escape(c)
-			continue
-		}
-		w.out = append(w.out, c)
-		w.column++
+// standsForItself holds for the bytes that need no escape within a line.
+var standsForItself = func() (set [256]bool) {
+	for c := ' '; c <= '~'; c++ {
+		set[c] = c != '='
 	}
+	return set
+}()
+
+// encode writes text that holds no hard break.
+func (w *quotedWriter) encode(text []byte) {
+	for len(text) > 0 {
+		w.encodeByte(text[0], len(text) == 1)
+		text = text[1:]
+		// Within a line, and short of the last byte, plain bytes need no thought.
+		room := min(maxEncodedLine-1-w.column, len(text)-1)
+		plain := 0
+		for plain < room && standsForItself[text[plain]] {
+			plain++
+		}
+		w.out = append(w.out, text[:plain]...)
+		w.column += plain
+		text = text[plain:]
+	}
+}
+
+// encodeByte sees to it that no line can be a MIME boundary, and that no soft break makes an mbox separator.
+func (w *quotedWriter) encodeByte(c byte, isLast bool) {
+	plain := standsForItself[c] && (c != ' ' || !isLast)
+	width := len("=00")
+	if plain {
+		width = 1
+	}
+	if w.column+width >= maxEncodedLine {
+		w.softBreak()
+		plain = plain && c != 'F' && c != '>'
+	}
+	if !plain || c == '-' && w.column == 0 {
+		w.escape(c)
+		return
+	}
+	w.out = append(w.out, c)
+	w.column++
 }
