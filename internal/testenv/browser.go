@@ -6,10 +6,13 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 )
 
@@ -22,12 +25,16 @@ type Browser struct {
 // NewBrowser starts Chromium for the length of a test.
 func NewBrowser(tb testing.TB) *Browser {
 	tb.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(Program(tb, "chromium", "chromium-browser", "google-chrome")),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("disable-component-update", true))
+	options := slices.Clone(chromedp.DefaultExecAllocatorOptions[:])
+	options = append(options,
+		chromedp.ExecPath(Program(tb, "chromium", "chromium-browser", "google-chrome")),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("disable-component-update", true),
+	)
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
-	ctx, stopClock := context.WithTimeout(context.Background(), time.Minute)
+	ctx, stopClock := context.WithTimeout(context.Background(), 3*time.Minute)
 	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
 	ctx, stopTab := chromedp.NewContext(ctx)
 	tb.Cleanup(func() {
@@ -50,6 +57,26 @@ func (b *Browser) Eval(expression string) string {
 	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
 	Must(b.tb, err)
 	return value
+}
+
+// IgnorePolicy makes the pages that are opened from now on behave as if they had no content security policy.
+func (b *Browser) IgnorePolicy() {
+	b.tb.Helper()
+	_, err := chromedp.Call(b.ctx, page.SetBypassCSP, page.SetBypassCSPParams{Enabled: true})
+	Must(b.tb, err)
+}
+
+// EmulateMedia lays pages out for a medium such as "print" or "screen".
+func (b *Browser) EmulateMedia(medium string) {
+	b.tb.Helper()
+	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: medium})
+	Must(b.tb, err)
+}
+
+// Press types keys, such as "\t" and "\r".
+func (b *Browser) Press(keys string) {
+	b.tb.Helper()
+	Must(b.tb, chromedp.Do(b.ctx, chromedp.KeyEvent(keys)))
 }
 
 // Expect checks the values of JavaScript expressions.

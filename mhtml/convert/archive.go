@@ -1,41 +1,45 @@
 package convert
 
 import (
-	"encoding/hex"
-	"fmt"
-	"mime"
-	"net/url"
+	"bytes"
+	"encoding/base64"
 	"strings"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/mhtml"
-	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
+	"github.com/relink/relink/mhtml/content"
 	"github.com/relink/relink/mhtml/internal/uniquename"
 	"github.com/relink/relink/rewrite"
 )
-
-const crlf = "\r\n"
 
 // MHTML converts a message into an archive that Chromium opens whole: CRLF line
 // ends, one flat level with the first page first, quoted-printable or base64
 // parts, absolute web locations and a closing boundary.
 func MHTML(m *mhtml.Message, opts *Options) (*File, error) {
-	a := &archiveFormat{separate: &separate{converter: newConverter(m, opts)}, names: uniquename.Set{indexName: 1}, taken: map[string]bool{}}
-	a.format, a.name, a.nativeShadows = a, a.locate, true
-	first := &entry{name: a.claim(m.Top().Root().Location())}
-	if first.name == "" {
-		first.name = madeUpOrigin + indexName
-	}
-	first.url = first.name
-	if err := a.run(first); err != nil {
-		return nil, err
-	}
-	text, err := a.assemble()
+	c, err := newConverter(m, opts)
 	if err != nil {
 		return nil, err
 	}
-	return &File{a.Report, text}, nil
+	a := &archiveFormat{separate: newSeparate(c), names: uniquename.Set{}, taken: map[string]bool{}}
+	c.format = a
+	c.inChromium = true
+	a.locate = a.locateEntry
+	a.names.Add(indexName)
+
+	location := a.claim(c.message.Top().Root().Location())
+	if location == "" {
+		location = a.claim(madeUpOrigin + indexName)
+	}
+	if err := a.run(&entry{name: location, url: location}); err != nil {
+		return nil, err
+	}
+	draft, err := a.draft()
+	if err != nil {
+		return nil, err
+	}
+	return &File{Report: c.Report, content: draft}, nil
 }
 
 type archiveFormat struct {
@@ -44,19 +48,17 @@ type archiveFormat struct {
 	taken map[string]bool
 }
 
-// policy is none, as Chromium gives an archive neither scripts nor a network.
-func (*archiveFormat) policy() string { return "" }
+// sources are none, as Chromium gives an archive neither scripts nor a network.
+func (*archiveFormat) sources() string { return "" }
 
-// claim returns a part's own location in a form that a header can hold, or "" if it cannot keep it.
+// claim returns a location in a form that one line of a header can hold, or "" if a part cannot have it.
 func (a *archiveFormat) claim(location string) string {
-	if !isWeb(location) && !isMadeUp(location) || strings.Contains(location, "=?") {
+	const longest = 900 // Chromium does not unfold a location.
+	location = uri.Escape(location, uri.InHeader)
+	if !isWeb(location) && !isMadeUp(location) || strings.Contains(location, "=?") || len(location) > longest {
 		return ""
 	}
-	location = headerSafe(location)
-	key := strings.ToLower(location)
-	if decoded, err := url.PathUnescape(key); err == nil {
-		key = decoded
-	}
+	key := strings.ToLower(uri.Unescape(location))
 	if a.taken[key] {
 		return ""
 	}
@@ -64,100 +66,88 @@ func (a *archiveFormat) claim(location string) string {
 	return location
 }
 
-func headerSafe(location string) string {
-	var out []byte
-	for i := range len(location) {
-		if c := location[i]; c <= ' ' || c > '~' || c == '"' || c == '<' || c == '>' {
-			out = fmt.Appendf(out, "%%%02X", c)
-		} else {
-			out = append(out, c)
-		}
+func (a *archiveFormat) locateEntry(e *entry) {
+	location := a.claim(e.part.Location())
+	for location == "" {
+		location = a.claim(madeUpOrigin + uri.Escape(claimName(a.names, e), uri.Component))
 	}
-	return string(out)
+	e.name = location
+	e.url = location
 }
 
-func (a *archiveFormat) locate(e *entry) (location, url string) {
-	for location = a.claim(e.part.Location()); location == ""; {
-		location = a.claim(madeUpOrigin + claimName(a.names, e))
-	}
-	return location, location
-}
-
-func (a *archiveFormat) hyperlink(d *document, l *mhtml.Link) error {
+func (a *archiveFormat) hyperlink(d *document, l *link) error {
 	if isWeb(l.URL) && l.Element != "meta" {
-		d.setURL(l, l.URL)
+		a.linkOutside(d, l, l.URL)
 		return nil
 	}
 	return a.separate.load(d, l)
 }
 
-func (a *archiveFormat) load(d *document, l *mhtml.Link) error {
+func (a *archiveFormat) load(d *document, l *link) error {
 	e := a.entryFor(l.Target, l)
 	if l.Use == rewrite.AsFrame && e != a.entries[0] { // Chromium finds a frame by its id.
-		d.setURL(l, "cid:"+contentID(e))
+		d.fill(l, mhtml.CIDURL(e.contentID()))
 		return nil
 	}
 	return a.separate.load(d, l)
 }
 
-func contentID(e *entry) string { return madeUpID(xxh3.HashString128(e.name)) }
+func (e *entry) contentID() string { return madeUpID(xxh3.HashString128(e.name)) }
 
-func madeUpID(sum xxh3.Uint128) string {
-	raw := sum.Bytes()
-	return hex.EncodeToString(raw[:]) + "@relink.invalid"
-}
-
-// No line of quoted-printable or base64 can hold "=_".
-const boundary = "----=_relink"
-
-func (a *archiveFormat) assemble() (*rope, error) {
-	out := &rope{}
-	for _, name := range []string{"From", "To", "Cc", "Subject", "Date"} {
-		if value := a.message.Top().Header(name); value != "" {
-			out.add(literal(name + ": " + encodeHeader(value) + crlf))
+func (a *archiveFormat) draft() (*mhtml.Draft, error) {
+	parts := make([]*mhtml.Draft, len(a.entries))
+	for i, e := range a.entries {
+		part, err := e.draft()
+		if err != nil {
+			return nil, err
 		}
+		parts[i] = part
 	}
-	out.add(literal("MIME-Version: 1.0" + crlf + `Content-Type: multipart/related; type="text/html"; boundary="` + boundary + `"` + crlf))
-	for _, e := range a.entries {
-		heading := crlf + "--" + boundary + crlf + "Content-Type: " + e.mediaType
-		var content []byte
-		if e.text == nil {
-			heading += charsetParameter(e.part) + crlf + "Content-Transfer-Encoding: base64"
-			content = transfer.AppendBase64Lines(nil, e.part.Body(), crlf)
-		} else {
-			text, err := a.flatten(e.text)
-			if err != nil {
-				return nil, err
-			}
-			heading += "; charset=utf-8" + crlf + "Content-Transfer-Encoding: quoted-printable"
-			content = transfer.EncodeQuotedPrintable(text, crlf)
+	top := mhtml.NewMultipart("related", parts...)
+	top.Header.Set("MIME-Version", "1.0")
+	copyMainHeaders(top, a.message.Top())
+	return top, nil
+}
+
+func (e *entry) draft() (*mhtml.Draft, error) {
+	part := newExactPart(e.mediaType, "utf-8", nil)
+	if !e.isConverted() {
+		part = newExactPart(e.mediaType, e.part.Param("charset"), nil)
+		part.Header.Set("Content-Transfer-Encoding", "base64")
+	}
+	if e.isOffered {
+		part.Header.SetContentDisposition("attachment", map[string]string{"filename": content.Filename(e.part)})
+	}
+	part.Header.Set("Content-ID", "<"+e.contentID()+">")
+	part.SetLocation(e.name)
+
+	if e.form == exactBytes && isLargeCleanBase64(e.part) {
+		part.Body = e.part.RawBody()
+		part.Encoded = true
+		return part, nil
+	}
+	var err error
+	part.Body, err = flatten(e.content, e.size)
+	return part, err
+}
+
+// isLargeCleanBase64 reports whether a body can be written as it stands, and is large enough for that to save memory.
+func isLargeCleanBase64(p *mhtml.Part) bool {
+	const large, longestLine = 1 << 20, 76
+	if p.RawSize() < large || !strings.EqualFold(p.Header("Content-Transfer-Encoding"), "base64") {
+		return false
+	}
+	var scratch [longestLine]byte
+	isPadded := false
+	for line := range bytes.SplitSeq(bytes.TrimRight(p.RawBody(), "\r\n"), []byte("\r\n")) {
+		if isPadded || len(line) > longestLine {
+			return false
 		}
-		heading += crlf + "Content-ID: <" + contentID(e) + ">" + crlf + "Content-Location: " + e.name + crlf + crlf
-		out.add(literal(heading), piece{bytes: content})
-	}
-	out.add(literal(crlf + "--" + boundary + "--" + crlf))
-	return out, a.fits(out.size)
-}
-
-func charsetParameter(p *mhtml.Part) string {
-	if p.Param("charset") == "" {
-		return ""
-	}
-	return strings.TrimPrefix(mime.FormatMediaType("a/b", map[string]string{"charset": p.Param("charset")}), "a/b")
-}
-
-// encodeHeader keeps a value on its line, and the addresses in it readable.
-func encodeHeader(value string) string {
-	words := strings.Fields(value)
-	var out []string
-	for i := 0; i < len(words); {
-		end := i + 1
-		for !isPlainWord(words[i]) && end < len(words) && !isPlainWord(words[end]) {
-			end++
+		n, err := base64.StdEncoding.Decode(scratch[:], line)
+		if err != nil || base64.StdEncoding.EncodedLen(n) != len(line) {
+			return false
 		}
-		out, i = append(out, mime.BEncoding.Encode("utf-8", strings.Join(words[i:end], " "))), end
+		isPadded = n%3 != 0
 	}
-	return strings.ReplaceAll(strings.Join(out, " "), "?= =?", "?="+crlf+" =?")
+	return true
 }
-
-func isPlainWord(word string) bool { return mime.BEncoding.Encode("utf-8", word) == word }

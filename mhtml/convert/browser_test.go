@@ -56,16 +56,55 @@ func TestPagesWithNoWebAddressAreReachable(t *testing.T) {
 	browser.Eval(shown + ".links[0].click()")
 	browser.Open(browser.Eval("location.href"))
 	browser.Expect("linked", map[string]string{shown + ".body.textContent": "three"})
+}
 
+func TestWorkbook(t *testing.T) {
+	local := func(name, html string) string { return Part("text/html", html, "Content-Location: file:///C:/"+name) }
 	const sheets = `<x:Name>A &amp; B</x:Name><x:WorksheetSource HRef="a"/><x:Name>C</x:Name><x:WorksheetSource HRef="c"/><x:ActiveSheet>1</x:ActiveSheet>`
 	workbook := Multipart("related", local("book", `<html xmlns:x="urn:schemas-microsoft-com:office:excel"><!--[if gte mso 9]>`+sheets+`<![endif]--><frameset>`),
-		local("a", "first"), local("c", "second"))
+		local("a", `<table><tr><td><div><a href="c#RANGE!A1">first</a>`), local("c", "<body><p>second</body></html>"))
+	const shown = `[...document.querySelectorAll("section")].filter(s => s.checkVisibility()).map(s => s.innerText.trim().replace(/\s+/g, " "))`
+	browser := NewBrowser(t)
 	for format, url := range allFormats(t, workbook, nil) {
+		browser.EmulateMedia("screen")
 		browser.Open(url)
-		browser.Expect(format, map[string]string{`[...document.querySelectorAll("details")].map(d => d.firstChild.textContent + d.open)`: "A & Bfalse,Ctrue"})
-		if format == "html" {
-			browser.Expect(format, map[string]string{"frames[0].document.body.textContent + frames[1].document.body.textContent": "firstsecond"})
+		browser.Expect(format, map[string]string{shown: "second"})
+		browser.Press("\t\r")
+		browser.Expect(format+" after Enter", map[string]string{shown: "first"})
+		browser.Press("\r\r\r")
+		browser.Expect(format+" after Enter on the open tab", map[string]string{shown: "first"})
+		if format != "mhtml" {
+			browser.Eval("document.links[0].click()")
+			browser.Expect(format+" after a link", map[string]string{shown: "second"})
 		}
+		browser.EmulateMedia("print")
+		browser.Expect(format+" in print", map[string]string{shown: "A & B first,C second"})
+	}
+}
+
+func TestUnknownNamesKeepTheirLook(t *testing.T) {
+	browser := NewBrowser(t)
+	message := page(`<style>my-el:not(:defined){display:none}[tip]::after{content:attr(tip)}</style><my-el id=e tip=t>x</my-el>`)
+	for format, url := range allFormats(t, message, nil) {
+		browser.Open(url)
+		browser.Expect(format, map[string]string{"e.checkVisibility()": "true", `getComputedStyle(e, "::after").content`: `"t"`})
+	}
+}
+
+func TestScriptsInMailCannotSwallowLaterParts(t *testing.T) {
+	browser := NewBrowser(t)
+	message := "To: a@example.org\r\n" + Multipart("mixed",
+		Part("text/html", `<p style="height:900px">one<script>top.document.title = "ran"; document.write("<!--")</script><textarea>`),
+		Part("text/html", "two"), Part("application/pdf", "%PDF", "Content-Disposition: attachment; filename=a.pdf"))
+	urls := allFormats(t, message, &convert.Options{AllowScripts: true})
+	for _, format := range []string{"html", "dir"} {
+		browser.Open(urls[format])
+		browser.Expect(format, map[string]string{
+			"document.title":                                 "ran",
+			"frames[0].innerHeight >= 900":                   "true",
+			"frames[1].document.body.innerText":              "two",
+			`document.querySelector("a[download]").download`: "a.pdf",
+		})
 	}
 }
 
@@ -98,22 +137,28 @@ func hostileArchive(spy string) string {
 }
 
 func TestNoRequestAndNoScript(t *testing.T) {
-	browser, spy := NewBrowser(t), NewSpy(t)
+	browser := NewBrowser(t)
+	browser.IgnorePolicy()
+	spy := NewSpy(t)
 	for format, url := range allFormats(t, hostileArchive(spy.URL), nil) {
-		if browser.Open(url); spy.Take() > 0 || !strings.Contains(browser.Eval("document.body.textContent"), "text") {
+		browser.Open(url)
+		if spy.Take() > 0 || !strings.Contains(browser.Eval("document.body.textContent"), "text") {
 			t.Errorf("%s: the network was reached", format)
 		}
 	}
 }
 
 func TestFlagsAllowScriptsAndRemote(t *testing.T) {
-	browser, spy := NewBrowser(t), NewSpy(t)
+	browser := NewBrowser(t)
+	spy := NewSpy(t)
 	message := Multipart("related", page(`<title>no</title><script src=j></script><img src=`+spy.URL+`>`), At("j", "text/plain", `document.title = "ran"`))
 	for _, opts := range []convert.Options{{}, {AllowScripts: true}, {AllowRemote: true}, {AllowScripts: true, AllowRemote: true}} {
 		urls := allFormats(t, message, &opts)
 		for _, format := range []string{"html", "dir"} {
 			browser.Open(urls[format])
-			if ran, fetched := browser.Eval("document.title") == "ran", spy.Take() > 0; ran != opts.AllowScripts || fetched != opts.AllowRemote {
+			ran := browser.Eval("document.title") == "ran"
+			fetched := spy.Take() > 0
+			if ran != opts.AllowScripts || fetched != opts.AllowRemote {
 				t.Errorf("%s with %+v: ran %v, fetched %v", format, opts, ran, fetched)
 			}
 		}

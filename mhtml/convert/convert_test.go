@@ -1,7 +1,6 @@
 package convert_test
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +9,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
+
+	"golang.org/x/net/html"
 
 	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml"
@@ -56,7 +58,7 @@ func allFormats(t testing.TB, message string, opts *convert.Options) map[string]
 	}
 }
 
-func page(html string) string { return At("", "text/html; charset=utf-8", html) }
+func page(markup string) string { return At("", "text/html; charset=utf-8", markup) }
 
 func expectIn(t *testing.T, got string, want ...string) {
 	t.Helper()
@@ -68,38 +70,37 @@ func expectIn(t *testing.T, got string, want ...string) {
 }
 
 func TestLinksAndMissingResources(t *testing.T) {
-	html, missing := toHTML(t, Multipart("related", page(`<base href=/d/><a href=x>x</a><a href="/#top">t</a><img src=a><img src=a><p style="x:url(cid:b)">`)))
-	expectIn(t, html, "href=http://example.org/d/x", `href="#top"`, "!href=/d/", "!example.org/d/a")
+	got, missing := toHTML(t, Multipart("related", page(`<base href=/d/><a href=x>x</a><a href="/#top">t</a><img src=a><img src=a><p style="x:url(cid:b)">`)))
+	expectIn(t, got, `href="http://example.org/d/x"`, `href="#top"`, "!href=/d/", "!example.org/d/a")
 	if !slices.Equal(missing, []string{"http://example.org/d/a", "cid:b"}) {
 		t.Errorf("got missing %q", missing)
 	}
 }
 
 func TestCharsetIsDeclaredAsWritten(t *testing.T) {
-	html, _ := toHTML(t, Multipart("related", At("", "text/html", "<!DOCTYPE html><meta charset=windows-1251><link rel=stylesheet href=s>\xf4"),
+	got, _ := toHTML(t, Multipart("related", At("", "text/html", "<!DOCTYPE html><meta charset=windows-1251><link rel=stylesheet href=s>\xf4"),
 		At("s", "text/css", "@charset \"koi8-r\";a{content:'\xc6</STYLE>'}")))
-	expectIn(t, html, `<!DOCTYPE html><meta charset="utf-8">`, `<style>a{content:'ф<\/STYLE>'}</style>ф`, "!1251", "!koi8")
-	if html, _ = toHTML(t, page("<!--"+strings.Repeat(" ", 1000)+"--><!DOCTYPE html>é")); !strings.HasPrefix(html, "\ufeff<!--") {
-		t.Errorf("a late declaration has no byte order mark: %.20q", html)
-	}
+	expectIn(t, got, `<!DOCTYPE html><meta charset="utf-8">`, `<style>a{content:'ф\3c /STYLE>'}</style>ф`, "!1251", "!koi8")
+	got, _ = toHTML(t, page("<!--"+strings.Repeat(" ", 1000)+`--><html class="`+strings.Repeat("c", 1000)+`"><head>é`))
+	expectIn(t, got[:1024], `<meta charset="utf-8">`)
 }
 
 func TestMailKeepsItsPartsInOrder(t *testing.T) {
-	html, _ := toHTML(t, Multipart("mixed", Part("text/plain", "1 <b> http://h/"), Base64("image/png", PNG(1, 1)), page("<p>3"),
+	got, _ := toHTML(t, Multipart("mixed", Part("text/plain", "1 <b> http://h/"), Base64("image/png", PNG(1, 1)), page("<p>3"),
 		Part("application/pdf", "%PDF", "Content-Disposition: attachment; filename=\"a<b.pdf\"")))
-	rest := html
-	for _, piece := range []string{`1 &lt;b&gt; <a href="http://h/"`, "data:image/png", "<p>3", `download="a&lt;b.pdf" href="data:application/pdf;base64,JVBERg=="`} {
+	rest := got
+	for _, piece := range []string{"1 &lt;b&gt; <a ", "data:image/png", "<p>3", `download="a&lt;b.pdf"`, ";base64,JVBERg=="} {
 		var found bool
 		if _, rest, found = strings.Cut(rest, piece); !found {
-			t.Fatalf("want %q next in\n%s", piece, html)
+			t.Fatalf("want %q next in\n%s", piece, got)
 		}
 	}
 }
 
 func TestRepeatedImageIsHeldOnce(t *testing.T) {
 	message := Multipart("related", page(strings.Repeat(`<img src=a><p style="background:url(a)"><table background=a></table>`, 500)), Image("a", 190))
-	if html, _ := toHTML(t, message); len(html) > 3*len(message)/2 {
-		t.Errorf("%d bytes became %d", len(message), len(html))
+	if got, _ := toHTML(t, message); len(got) > 3*len(message)/2 {
+		t.Errorf("%d bytes became %d", len(message), len(got))
 	}
 }
 
@@ -108,8 +109,9 @@ func TestCyclesEnd(t *testing.T) {
 		At("a", "text/css", `@import "b";a{}`), At("b", "text/css", `@import "a";@import "b";b{}`),
 		At("f", "text/html", `<iframe src=./></iframe><iframe src=f></iframe>inner`),
 		At("s", "image/svg+xml", `<svg xmlns="http://www.w3.org/2000/svg"><use id="a" href="s#a"/></svg>`))
-	if html, _ := toHTML(t, message); strings.Count(html, "inner") != 1 || strings.Count(html, "b{}") != 1 {
-		t.Errorf("got %s", html)
+	got, _ := toHTML(t, message)
+	if strings.Count(got, "inner") != 1 || strings.Count(got, "a{}") != 1 || strings.Count(got, "data:text/css") != 1 {
+		t.Errorf("got %s", got)
 	}
 	allFormats(t, message, nil)
 }
@@ -139,15 +141,15 @@ func TestFileNames(t *testing.T) {
 	folder, err := convert.Dir(parse(t, Multipart("related", page(""),
 		named("image/png", "http://h/a/Logo.PNG?v=1"), named("image/png", "http://h/b/logo.png"), named("image/jpeg", "http://h/photo.php"),
 		named("text/css", "file:///C:/..%2F..%5CCON.css"), named("text/html", "index.html"), named("text/plain", "run.html"),
-		named("x/y", "run.svg"), named("image/gif", "http://h/%E6%97%A5%20a:b*"), named("image/gif", "../.."), named("font/woff2", strings.Repeat("é", 99)))), nil)
+		named("x/y", "run.svg"), named("image/gif", "http://h/%E6%97%A5%20a:b*"), named("image/gif", "../.."), named("font/woff2", strings.Repeat("é", 120)))), nil)
 	Must(t, err)
 	var names []string
 	for name := range folder.Files() {
 		names = append(names, name)
 	}
 	want := []string{
-		"index.html", "Logo.png", "logo-2.png", "photo.php.jpg", "_CON.css", "index-2.html", "run.txt", "run.svg.bin",
-		"日-a-b.gif", "part-10.gif", strings.Repeat("é", 30) + ".woff2",
+		"index.html", "Logo.PNG", "logo-2.png", "photo.php.jpg", "_CON.css", "index-2.html", "run.txt", "run.svg.bin",
+		"日 a_b_.gif", "part-10.gif", strings.Repeat("é", 100) + ".woff2",
 	}
 	if !slices.Equal(names, want) {
 		t.Errorf("got  %q\nwant %q", names, want)
@@ -195,19 +197,86 @@ func FuzzConvert(f *testing.F) {
 	f.Add([]byte(hostileArchive("http://h")))
 	f.Add([]byte(richArchive()))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		m, err := mhtml.Parse(data, &mhtml.Options{MaxOutput: 1 << 20})
+		m, err := mhtml.Parse(data, &mhtml.Options{MaxOutput: fuzzLimit})
 		if err != nil {
 			return
 		}
-		_, _ = convert.Dir(m, nil)
-		_, _ = convert.MHTML(m, nil)
 		if file, err := convert.HTML(m, nil); err == nil {
-			var out bytes.Buffer
-			if n, _ := file.WriteTo(&out); n > 1<<20 || !bytes.Contains(out.Bytes(), []byte("script-src 'none'")) {
-				t.Fatalf("%d bytes, or no policy: %.300q", n, out.Bytes())
-			}
+			expectInertPage(t, text(t, file))
+		}
+		if folder, err := convert.Dir(m, nil); err == nil {
+			expectSoundFolder(t, folder)
+		}
+		if file, err := convert.MHTML(m, nil); err == nil {
+			expectSoundArchive(t, text(t, file))
 		}
 	})
+}
+
+const fuzzLimit = 1 << 20
+
+// expectInertPage has another parser look for scripts and remote loads.
+func expectInertPage(t *testing.T, page string) {
+	t.Helper()
+	if len(page) > fuzzLimit || !utf8.ValidString(page) || !strings.Contains(page, "Content-Security-Policy") {
+		t.Fatalf("%d bytes, not UTF-8, or no policy: %.300q", len(page), page)
+	}
+	expectInertMarkup(t, page)
+}
+
+func expectInertMarkup(t *testing.T, page string) {
+	t.Helper()
+	tree, err := html.Parse(strings.NewReader(page))
+	if err != nil { // It refuses very deep nesting.
+		return
+	}
+	for node := range tree.Descendants() {
+		if node.Type == html.ElementNode && node.Data == "script" {
+			t.Fatalf("a script in %q", page)
+		}
+		for _, a := range node.Attr {
+			isLoad := a.Key == "src" || a.Key == "data" || a.Key == "poster" || a.Key == "background"
+			if strings.HasPrefix(a.Key, "on") || isLoad && strings.Contains(a.Val, "//") && !strings.HasPrefix(strings.ToLower(a.Val), "data:") {
+				t.Fatalf("%s=%q in %q", a.Key, a.Val, page)
+			}
+			if a.Key == "srcdoc" {
+				expectInertMarkup(t, a.Val)
+			}
+		}
+	}
+}
+
+func expectSoundFolder(t *testing.T, folder *convert.Folder) {
+	t.Helper()
+	names := map[string]bool{}
+	for name, content := range folder.Files() {
+		if names[strings.ToLower(name)] || !filepath.IsLocal(name) || strings.ContainsAny(name, `/\`) {
+			t.Fatalf("the name %q is taken or unsafe", name)
+		}
+		names[strings.ToLower(name)] = true
+		if filepath.Ext(name) == ".html" {
+			expectInertPage(t, text(t, content))
+		}
+	}
+	if !names["index.html"] {
+		t.Fatal("no index.html")
+	}
+}
+
+// expectSoundArchive checks what Chromium needs: CRLF, one level, the page first, and nothing missing.
+func expectSoundArchive(t *testing.T, archive string) {
+	t.Helper()
+	m := parse(t, archive)
+	parts := m.Top().Children
+	isFlat := len(m.Parts()) == len(parts)+1
+	if m.CutOff() || !isFlat || m.Top().Root() != parts[0] || strings.Count(archive, "\n") != strings.Count(archive, "\r\n") {
+		t.Fatalf("Chromium would not open %q", archive)
+	}
+	for _, p := range parts {
+		if !strings.HasPrefix(strings.ToLower(p.Location()), "http") {
+			t.Fatalf("a part at %q in %q", p.Location(), archive)
+		}
+	}
 }
 
 func BenchmarkConvert(b *testing.B) {

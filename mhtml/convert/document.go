@@ -1,144 +1,232 @@
 package convert
 
 import (
-	"bytes"
-	"cmp"
-	"slices"
-
 	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/internal/mediatype"
+	"github.com/relink/relink/mhtml/internal/scanopts"
 	"github.com/relink/relink/rewrite"
+	"github.com/relink/relink/rewrite/sanitize"
 )
 
 // placement is where a document will stand in the output.
 type placement uint8
 
 const (
-	standalone placement = iota // a file or a data: URL of its own
-	firstPage                   // the same, and it must be HTML
+	standalone  placement = iota // a file or a data: URL of its own
+	asFirstPage                  // the same, and it must be HTML
 	inSrcdoc
-	inFirstPage // after another part's markup
-	asSprite
+	asMailBody  // a srcdoc in the page of a mail
+	asWorksheet // within the first page, beside other sheets
+	asSprite    // within the page that uses its symbols
 )
 
-// document is a page or sheet being converted.
-type document struct {
-	*mhtml.Document
+// input is a document to convert.
+type input struct {
+	part      *mhtml.Part // the one that holds it, or that it is
+	text      []byte
+	syntax    rewrite.Syntax
+	scan      *rewrite.Options
 	placement placement
-	edits     []edit
-	markup    markup
-	head      rope // goes first in the page
-	tail      rope // goes last
+}
+
+// document is a page or sheet being converted. It is inert, and the filling of
+// its gaps, in order, makes it whole again.
+type document struct {
+	*sanitize.Inert
+	part      *mhtml.Part
+	syntax    rewrite.Syntax
+	placement placement
+	links     []link // one for each gap
+
+	head     rope // goes first in a page
+	body     rope // the text so far
+	tail     rope // goes last
+	copied   int  // the offset in Text up to which body holds it
+	inSrcset bool // body ends within that attribute
 
 	sprites map[*mhtml.Part]bool
 	sharing
 }
 
-type edit struct {
-	rewrite.Span
-	with piece
+// link is a gap, with what its reference names.
+type link struct {
+	*mhtml.Link
+	gap       *sanitize.Gap
+	holder    *document
+	isOmitted bool // another candidate for the image stands in for it
 }
 
-func (d *document) replace(span rewrite.Span, with piece) {
-	d.edits = append(d.edits, edit{span, with})
-}
-
-func (d *document) insert(at int, text string) {
-	d.replace(rewrite.Span{Start: at, End: at}, literal(text))
-}
-
-func (d *document) setURL(l *mhtml.Link, url string) { d.replace(l.Span, literal(l.Escape(url))) }
-
-// isHTML reports whether an HTML parser will read the output.
-func (d *document) isHTML() bool {
-	return d.Syntax == rewrite.SyntaxHTML || d.Syntax == rewrite.SyntaxXML && d.placement != standalone
-}
-
-func (d *document) sortEdits() {
-	slices.SortStableFunc(d.edits, func(a, b edit) int {
-		return cmp.Or(a.Start-b.Start, min(a.End-a.Start, 1)-min(b.End-b.Start, 1), b.End-a.End)
-	})
-}
-
-// open scans a part. It returns nil for one that is no document.
-func (c *converter) open(p *mhtml.Part, scan mhtml.ScanOptions, placement placement) (*document, error) {
-	d := &document{placement: placement}
-	syntax, _ := p.Syntax(scan.From)
-	cleaner := cleaner{converter: c, document: d, part: p, xml: syntax == rewrite.SyntaxXML && scan.HTML == nil}
-	scan.Visit = cleaner.visit
-	var err error
-	if d.Document, err = p.Scan(&scan); d.Document == nil {
-		return nil, err
+// documentSyntax returns the language of a part that is a document when a link leads to it, or by itself if from is nil.
+func documentSyntax(p *mhtml.Part, from *link) (rewrite.Syntax, bool) {
+	var cause *mhtml.Link
+	if from != nil {
+		cause = from.Link
 	}
-	if d.Syntax == rewrite.SyntaxCSS && bytes.HasPrefix(d.Text, []byte(`@charset "`)) {
-		d.replace(rewrite.Span{End: bytes.IndexByte(d.Text, ';') + 1}, piece{})
+	syntax, isDocument := p.Syntax(cause)
+	return syntax, isDocument && !mediatype.IsRaster(p.DetectType())
+}
+
+// partInput returns a part as a document, which it must be.
+func (c *converter) partInput(p *mhtml.Part, from *link, placement placement) (input, error) {
+	in := input{part: p, scan: scanopts.Of(p), placement: placement}
+	in.syntax, _ = documentSyntax(p, from)
+	if from != nil && from.Use == rewrite.AsStyleSheet {
+		in.scan = scanopts.OfLinked(p, from.Part, from.Ref)
+		in.scan.PageCharset = from.holder.Charset
+	}
+	var err error
+	if c.Links != nil && in.syntax != rewrite.SyntaxCSS && p.IsHTML() {
+		in.text, err = p.RewriteText(c.Links)
+	} else {
+		in.text, err = p.Content()
+	}
+	return in, err
+}
+
+// markupInput returns HTML in UTF-8 that stands for a part, or within one.
+func markupInput(p *mhtml.Part, html string, placement placement) input {
+	in := input{part: p, text: []byte(html), syntax: rewrite.SyntaxHTML, scan: scanopts.Of(p), placement: placement}
+	in.scan.Charset = "utf-8"
+	return in
+}
+
+// open makes a document inert, and matches its links.
+func (c *converter) open(in input) (*document, error) {
+	opts := sanitize.SavedOptions{
+		Scan:    *in.scan,
+		AsHTML:  in.placement != standalone,
+		Scripts: c.AllowScripts && in.placement != asWorksheet, // A sheet's script would leave the page for Excel's frameset.
+	}
+	if in.placement == asSprite {
+		opts.IDPrefix = spritePrefix(in.part)
+	}
+	inert, err := sanitize.Saved(in.text, in.syntax, &opts)
+	if err != nil {
+		return nil, c.account.Explain(err)
+	}
+	d := &document{Inert: inert, part: in.part, syntax: in.syntax, placement: in.placement, copied: inert.HeadAt}
+	d.links = make([]link, len(inert.Gaps))
+	d.body.pieces = make([]piece, 0, 2*len(inert.Gaps)+1)
+	for i := range inert.Gaps {
+		gap := &inert.Gaps[i]
+		d.links[i] = link{Link: in.part.Link(gap.Ref), gap: gap, holder: d}
 	}
 	return d, nil
 }
 
-// finish returns the document with its edits made. An edit within an earlier one is dropped.
-func (c *converter) finish(d *document) *rope {
-	out := &rope{pieces: make([]piece, 0, 2*len(d.edits)+4)}
-	if d.markup.unsafeDoctype {
-		return out
+// openPart is open for a part that is a document.
+func (c *converter) openPart(p *mhtml.Part, from *link, placement placement) (*document, error) {
+	in, err := c.partInput(p, from, placement)
+	if err != nil {
+		return nil, err
 	}
-	if d.Syntax != rewrite.SyntaxCSS {
-		d.defineShared()
-		c.addHead(d)
+	d, err := c.open(in)
+	if err != nil {
+		return nil, err
 	}
-	d.sortEdits()
-	copied := 0
-	for _, e := range d.edits {
-		if e.Start >= copied {
-			out.add(piece{bytes: d.Text[copied:e.Start]}, e.with)
-			copied = e.End
-		}
+	if !c.counted[p] { // A part can be converted in several forms.
+		c.counted[p] = true
+		c.countDangling(d)
 	}
-	return out.add(piece{bytes: d.Text[copied:]}, piece{rope: &d.tail})
+	return d, nil
 }
 
-// addHead declares the charset and the policy before anything that they govern.
-func (c *converter) addHead(d *document) {
-	head := &rope{}
-	if d.isHTML() && d.placement != inFirstPage && d.placement != asSprite {
-		if d.markup.headAt > charsetWindow && d.placement != inSrcdoc {
-			d.edits = slices.Insert(d.edits, 0, edit{with: literal("\ufeff")})
+func (c *converter) countDangling(d *document) {
+	for i := range d.links {
+		if l := &d.links[i]; l.gap.Kind != sanitize.SrcdocGap && l.Dangling() {
+			c.Dangling++
 		}
-		if d.Syntax == rewrite.SyntaxXML { // XML has no quirks mode.
-			head.add(literal("<!DOCTYPE html>"))
-		}
-		head.add(literal(c.declarations()))
 	}
-	// Other edits at the same place hold markup, which must come after.
-	at := rewrite.Span{Start: d.markup.headAt, End: d.markup.headAt}
-	d.edits = slices.Insert(d.edits, 0, edit{at, piece{rope: head.add(piece{rope: &d.head})}})
 }
 
-func (c *converter) declarations() string {
-	const charset = `<meta charset="utf-8">`
-	sources := c.format.policy()
-	if sources == "" || c.AllowScripts && c.AllowRemote {
-		return charset
-	}
-	if c.AllowRemote {
-		sources += " http: https:"
-	}
-	scripts := "'none'"
-	if c.AllowScripts {
-		scripts = sources + " 'unsafe-inline' 'unsafe-eval'"
-	}
-	return charset + `<meta http-equiv="Content-Security-Policy" content="default-src ` + sources + "; style-src " + sources +
-		" 'unsafe-inline'; script-src " + scripts + `; base-uri 'none'"><meta http-equiv="x-dns-prefetch-control" content="off">`
-}
-
-// convert is open, resolve and finish. It returns nil for a part that is no document.
-func (c *converter) convert(p *mhtml.Part, from *mhtml.Link, placement placement) (*document, *rope, error) {
-	d, err := c.open(p, mhtml.ScanOptions{From: from}, placement)
-	if d == nil {
+// convertPart returns a part that is a document, with its gaps filled.
+func (c *converter) convertPart(p *mhtml.Part, from *link, placement placement) (*document, *rope, error) {
+	d, err := c.openPart(p, from, placement)
+	if err != nil {
 		return nil, nil, err
 	}
 	if err := c.resolve(d); err != nil {
 		return nil, nil, err
 	}
-	text := c.finish(d)
-	return d, text, c.fits(text.size)
+	text, err := c.finish(d)
+	return d, text, err
+}
+
+// isHTML reports whether an HTML parser will read the output.
+func (d *document) isHTML() bool {
+	return d.syntax == rewrite.SyntaxHTML || d.syntax == rewrite.SyntaxXML && d.placement != standalone
+}
+
+// mediaType is that of the converted document.
+func (d *document) mediaType() string {
+	switch {
+	case d.syntax == rewrite.SyntaxCSS:
+		return "text/css"
+	case d.isHTML():
+		return "text/html"
+	}
+	return d.part.DetectType()
+}
+
+// put writes something in a gap's place.
+func (d *document) put(l *link, pieces ...piece) {
+	d.body.add(piece{bytes: d.Text[d.copied:l.gap.Span.Start]})
+	d.body.add(pieces...)
+	d.copied = l.gap.Span.End
+}
+
+// opener returns what goes before the URL in a gap.
+func (d *document) opener(l *link) string {
+	if l.gap.Kind != sanitize.CandidateGap {
+		return l.gap.Before
+	}
+	if d.inSrcset {
+		return ", "
+	}
+	d.inSrcset = true
+	return ` srcset="`
+}
+
+// fill puts a URL in a gap.
+func (d *document) fill(l *link, url string) {
+	url = l.gap.Escape(url)
+	const short = 512 // A longer URL is not worth a copy.
+	if len(url) > short {
+		d.put(l, literal(d.opener(l)), literal(url), literal(l.gap.After))
+		return
+	}
+	d.put(l, literal(d.opener(l)+url+l.gap.After))
+}
+
+// fillWithData puts a data: URL that needs no escaping in a gap, with the link's fragment.
+func (d *document) fillWithData(l *link, url piece) {
+	d.put(l, literal(d.opener(l)), url, literal(l.gap.Escape(l.Fragment())+l.gap.After))
+}
+
+// finish returns the whole document.
+func (c *converter) finish(d *document) (*rope, error) {
+	d.body.add(piece{bytes: d.Text[d.copied:]})
+	out := &rope{}
+	if d.isHTML() && d.placement != asWorksheet && d.placement != asSprite {
+		if d.syntax == rewrite.SyntaxXML { // XML has no quirks mode.
+			out.add(literal("<!DOCTYPE html>"))
+		}
+		d.defineShared()
+		out.add(piece{bytes: d.Text[:d.HeadAt]}, literal(c.declarations()), piece{source: &d.head})
+	} else if d.placement != asWorksheet {
+		out.add(piece{bytes: d.Text[:d.HeadAt]})
+	}
+	out.add(piece{source: &d.body}, piece{source: &d.tail})
+	return out, c.account.Fits(out.size)
+}
+
+// declarations give a page's charset and policy.
+func (c *converter) declarations() string {
+	const charset = `<meta charset="utf-8">`
+	policy := c.policy()
+	if policy == "" {
+		return charset
+	}
+	return charset + `<meta http-equiv="Content-Security-Policy" content="` + policy + `">` +
+		`<meta http-equiv="x-dns-prefetch-control" content="off">`
 }

@@ -1,84 +1,71 @@
 package convert
 
 import (
-	"html"
-
-	"github.com/relink/relink/mhtml"
-	"github.com/relink/relink/rewrite"
+	"github.com/relink/relink/internal/uri"
+	"github.com/relink/relink/rewrite/sanitize"
 )
 
-// imageTag is an <img>, or a <source> in a <picture>.
-type imageTag struct {
-	firstLink, endLink int
-	picture            int
-	isSource           bool
-	srcset             rewrite.Span // the attribute
+func (l *link) isCandidate() bool { return l.gap.Kind == sanitize.CandidateGap }
+
+// isImageSource reports whether a link is the src of an <img>, or a candidate that could replace it.
+func (l *link) isImageSource() bool {
+	return l.isCandidate() || l.gap.Ref.Element == "img" && l.gap.Ref.Attribute == "src"
 }
 
-func (c *cleaner) image(t *rewrite.Token) {
-	srcset := t.Attr("srcset")
-	if srcset == nil && c.picture == 0 {
-		return
-	}
-	tag := imageTag{firstLink: c.refs, endLink: c.refs + len(t.Refs), picture: c.picture, isSource: t.Name == "source"}
-	if srcset != nil {
-		tag.srcset = rewrite.Span{Start: srcset.Start, End: srcset.End}
-	}
-	c.document.markup.images = append(c.document.markup.images, tag)
-}
+func (l *link) isSaved() bool { return l.Target != nil || uri.Scheme(l.URL) == "data" }
 
-func isSaved(l *mhtml.Link) bool { return l.Target != nil || rewrite.Scheme(l.URL) == "data" }
+// tag tells apart the tags of a document.
+func (l *link) tag() int { return l.gap.Span.Start }
+
+// continuesSrcset reports whether a link is a candidate of the same tag as the one before it.
+func (d *document) continuesSrcset(i int) bool {
+	return i < len(d.links) && d.links[i].isCandidate() && d.links[i].tag() == d.links[i-1].tag()
+}
 
 // chooseImages keeps a browser from picking a candidate that was not saved where another one was.
-func (c *converter) chooseImages(d *document) {
-	for tags := d.markup.images; len(tags) > 0; {
-		n := 1
-		for n < len(tags) && tags[0].picture != 0 && tags[n].picture == tags[0].picture {
-			n++
+func (d *document) chooseImages() {
+	var image []*link // the sources of one <img> or <picture>
+	for i := range d.links {
+		l := &d.links[i]
+		if !l.isImageSource() {
+			continue
 		}
-		chooseAmong(d, tags[:n])
-		tags = tags[n:]
+		if len(image) > 0 && !sameImage(image[0], l) {
+			chooseAmong(image)
+			image = image[:0]
+		}
+		image = append(image, l)
 	}
+	chooseAmong(image)
 }
 
-func isCandidate(l *mhtml.Link) bool { return l.Attribute == "srcset" || l.Attribute == "src" }
+func sameImage(a, b *link) bool {
+	return a.tag() == b.tag() || a.gap.Picture != 0 && a.gap.Picture == b.gap.Picture
+}
 
-func chooseAmong(d *document, tags []imageTag) {
-	var saved *mhtml.Link // a later one is nearer the <img>
-	for _, tag := range tags {
-		for i := tag.firstLink; i < tag.endLink; i++ {
-			if l := &d.Links[i]; isCandidate(l) && isSaved(l) && (saved == nil || l.Target != nil) {
-				saved = l
-			}
+func chooseAmong(sources []*link) {
+	var saved *link // a later one is nearer the <img>
+	for _, l := range sources {
+		if l.Target != nil || saved == nil && l.isSaved() {
+			saved = l
 		}
 	}
 	if saved == nil {
 		return
 	}
-	for _, tag := range tags {
-		links, kept := d.Links[tag.firstLink:tag.endLink], 0
-		for i := range links {
-			switch l := &links[i]; {
-			case l.Attribute != "srcset":
-			case isSaved(l):
-				kept++
-			default:
-				d.replace(l.Whole, piece{})
-			}
+	tagWithCandidate := -1
+	for _, l := range sources {
+		if l.isCandidate() && l.isSaved() {
+			tagWithCandidate = l.tag()
 		}
-		if kept == 0 && tag.srcset.End > 0 {
-			d.replace(tag.srcset, literal(" "))
-		}
-		for i := range links {
-			switch l := &links[i]; {
-			case l.Attribute != "src" || isSaved(l) || tag.isSource:
-			case kept > 0:
-				d.replace(l.Whole, literal(" "))
-			case saved.Target != nil:
-				l.Target = saved.Target
-			default:
-				d.replace(l.Whole, literal(`src="`+html.EscapeString(saved.Value)+`"`))
-			}
+	}
+	for _, l := range sources {
+		switch {
+		case l.isSaved():
+		case l.isCandidate() || l.tag() == tagWithCandidate:
+			l.isOmitted = true
+		default:
+			l.Link = saved.Link
 		}
 	}
 }

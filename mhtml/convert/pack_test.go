@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/emersion/go-message/mail"
 
@@ -59,7 +60,7 @@ func TestPackFollowsEverySpelling(t *testing.T) {
 		links, err := m.Links()
 		Must(t, err)
 		for _, l := range links {
-			if l.Element != "base" && l.Target == nil || len(skipped) > 0 || len(m.Top().Children) != 3 {
+			if l.Element != "base" && l.Target == nil || len(skipped) > 0 || len(m.Parts()) != map[bool]int{false: 4, true: 5}[asMail] {
 				t.Errorf("mail %v: %s names nothing, or skipped %q", asMail, l.Value, skipped)
 			}
 		}
@@ -90,7 +91,8 @@ func TestPackMail(t *testing.T) {
 	m, _ := pack(t, Write(t, filepath.Join(t.TempDir(), "p.html"), image+image),
 		&convert.PackOptions{Mail: true, From: from, To: []*mail.Address{from}, Subject: "é\r\nBcc: x"})
 	links, err := m.Links()
-	if Must(t, err); len(m.Top().Children) != 2 || links[1].Match != mhtml.Exact || !bytes.Equal(links[1].Target.Body(), PNG(2, 2)) {
+	Must(t, err)
+	if len(m.Parts()) != 5 || links[1].Match != mhtml.Exact || !bytes.Equal(links[1].Target.Body(), PNG(2, 2)) {
 		t.Errorf("got\n%s", m.Top().Raw())
 	}
 	reader, err := mail.CreateReader(bytes.NewReader(m.Top().Raw()))
@@ -98,6 +100,38 @@ func TestPackMail(t *testing.T) {
 	senders, _ := reader.Header.AddressList("From")
 	if id, _ := reader.Header.MessageID(); len(senders) != 1 || *senders[0] != *from || id == "" || !reader.Header.Has("Date") || reader.Header.Has("Bcc") {
 		t.Errorf("got\n%.500s", m.Top().Raw())
+	}
+}
+
+func TestPackMailFromFS(t *testing.T) {
+	files := fstest.MapFS{
+		"mail/page.html": {Data: []byte("<meta charset=windows-1252><link rel=stylesheet href=/a.css media=screen>" +
+			"<style>@import 'gone.css';</style><h1>Caf\xe9</h1><a href=https://example.org/>shop</a><img src=../../up.png>")},
+		"a.css":       {Data: []byte(`@charset "utf-8";@import "css/b.css" layer(l) supports(a:f(b)) print;@import "https://h/f.css";a{content:"é</style>"}`)},
+		"css/b.css":   {Data: []byte(`@import "../a.css";b{background:url(dot.png)}`)},
+		"css/dot.png": {Data: PNG(1, 1)},
+	}
+	packed, err := convert.PackFS(files, "mail/page.html", &convert.PackOptions{Mail: true})
+	Must(t, err)
+	m := parse(t, text(t, packed))
+	expectIn(t, string(m.Top().Children[0].Body()), "Café", "https://example.org/", "!<h1>", "!background")
+	expectIn(t, string(m.Top().Root().Body()), "Café", "charset=utf-8", "!1252", "!<link", "!@charset",
+		`<style media="screen">@import "https://h/f.css";@layer l{@supports (a:f(b)){@media print{b{background:url(cid:`, `a{content:"é<\/style>"}</style>`)
+	if len(m.Parts()) != 5 || len(packed.Skipped) != 2 || len(packed.Sources) > 0 {
+		t.Errorf("%d parts, skipped %q, sources %q", len(m.Parts()), packed.Skipped, packed.Sources)
+	}
+}
+
+func TestPackHTMLReadsOnlyResourcesUnlessARootIsNamed(t *testing.T) {
+	t.Chdir(t.TempDir())
+	Write(t, "a.png", string(PNG(1, 1)))
+	Write(t, ".netrc", "secret")
+	for root, wantSources := range map[string]int{"": 1, ".": 2} {
+		packed, err := convert.PackHTML(strings.NewReader("<img src=a.png><img src=.netrc>"), &convert.PackOptions{Mail: true, Root: root})
+		Must(t, err)
+		if len(packed.Sources) != wantSources {
+			t.Errorf("root %q: read %q", root, packed.Sources)
+		}
 	}
 }
 

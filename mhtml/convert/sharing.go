@@ -6,38 +6,43 @@ import (
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/dataurl"
 	"github.com/relink/relink/rewrite"
+	"github.com/relink/relink/rewrite/sanitize"
 )
 
 const (
 	// minSaving is how many bytes of repeats make it worth sharing an image through CSS.
 	minSaving = 32 << 10
+	// minShared is the size below which an image is no longer than what would stand in for it.
+	minShared = 256
 	// maxProperty keeps below the 2 MiB that browsers allow a custom property.
 	maxProperty = 2_000_000
 )
 
 // sharing lets a document hold a much-used image once, in a style rule of its page.
 type sharing struct {
-	uses   map[*mhtml.Part]int
-	shared []*sharedImage
-	needed map[*sharedImage]bool
+	sharesNothing bool // no page of HTML will hold the rule
+	uses          map[*mhtml.Part]int
+	shared        []*sharedImage
+	needed        map[*sharedImage]bool
 }
 
 type sharedImage struct {
 	number int
 	url    piece
-	size   int64
 }
 
 func (s *sharing) need(image *sharedImage) {
+	if s.needed[image] {
+		return
+	}
 	if s.needed == nil {
 		s.needed = map[*sharedImage]bool{}
 	}
-	if !s.needed[image] {
-		s.needed[image], s.shared = true, append(s.shared, image)
-	}
+	s.needed[image] = true
+	s.shared = append(s.shared, image)
 }
 
-// share takes over the images that a sheet, or a later part of the page, relies on.
+// share takes over the images that a document within the page relies on.
 func (s *sharing) share(other *document) {
 	for _, image := range other.shared {
 		s.need(image)
@@ -50,81 +55,83 @@ func (image *sharedImage) variable() string { return "var(" + image.property() +
 
 func (image *sharedImage) attribute() string { return "data-relink-" + strconv.Itoa(image.number) }
 
+func (image *sharedImage) fitsProperty() bool { return image.url.size() <= maxProperty }
+
 func (d *document) defineShared() {
-	if len(d.shared) == 0 || d.placement == inFirstPage {
+	if len(d.shared) == 0 {
 		return
 	}
 	d.head.add(literal("<style>"))
 	for _, image := range d.shared {
 		before, after := dataurl.StandRule(image.number)
-		if image.size > maxProperty {
+		if !image.fitsProperty() {
 			d.head.add(literal(before+`url("`), image.url, literal(`")`+after))
-		} else {
-			d.head.add(literal(":root{"+image.property()+`:url("`), image.url, literal(`")}`+before+image.variable()+after))
-			// :where has no weight, so the rule gives way to the page's own as the attribute would.
-			d.head.add(literal(":where([" + image.attribute() + "]){background-image:" + image.variable() + "}"))
+			continue
 		}
+		d.head.add(literal(":root{"+image.property()+`:url("`), image.url, literal(`")}`+before+image.variable()+after))
+		// :where has no weight, so the rule gives way to the page's own as the attribute would.
+		d.head.add(literal(":where([" + image.attribute() + "]){background-image:" + image.variable() + "}"))
 	}
 	d.head.add(literal("</style>"))
 }
 
 // canShare reports whether a style rule can stand in for a link.
-func canShare(d *document, l *mhtml.Link) bool {
-	switch {
-	case l.Target == nil || l.Use != rewrite.AsImage || l.Fragment() != "" || d.placement == asSprite:
+func canShare(l *link) bool {
+	if l.Target == nil || l.Use != rewrite.AsImage || l.Fragment() != "" {
 		return false
-	case l.InCSS():
-		return l.Attribute == "" || l.Attribute == "style"
+	}
+	ref := &l.gap.Ref
+	if l.gap.Kind == sanitize.CSSGap {
+		// The page could set the property to a string, which image-set() would load.
+		return !l.gap.InImageSet && (ref.Attribute == "" || ref.Attribute == "style")
 	}
 	// The page's rules do not reach into a shadow root.
-	return (l.Element == "img" && l.Attribute == "src" || l.Attribute == "background") && !d.markup.templated[l.Span.Start]
+	return (ref.Element == "img" && ref.Attribute == "src" || ref.Attribute == "background") && !l.gap.InTemplate
 }
 
 func (d *document) imageUses(p *mhtml.Part) int {
 	if d.uses == nil {
 		d.uses = map[*mhtml.Part]int{}
-		for i := range d.Links {
-			if canShare(d, &d.Links[i]) {
-				d.uses[d.Links[i].Target]++
+		for i := range d.links {
+			if canShare(&d.links[i]) {
+				d.uses[d.links[i].Target]++
 			}
 		}
 	}
 	return d.uses[p]
 }
 
-// shareImage refers to the page's one copy of an image, if the document uses it often enough.
-func (s *single) shareImage(d *document, l *mhtml.Link) (shared bool, err error) {
-	if !canShare(d, l) || d.Syntax == rewrite.SyntaxXML || s.inXML {
-		return false, nil
+// isWorthSharing reports whether a document uses a link's image often enough.
+func (s *single) isWorthSharing(d *document, l *link) bool {
+	if !canShare(l) || !s.mayShare(d) {
+		return false
 	}
-	size := int64(len(l.Target.RawBody()))
-	if size < 256 || int64(d.imageUses(l.Target)-1)*size < max(minSaving, int64(s.message.Size()/20)) {
-		return false, nil
+	size := l.Target.RawSize()
+	saving := int64(d.imageUses(l.Target)-1) * size
+	return size >= minShared && saving >= max(minSaving, int64(s.message.Size()/20))
+}
+
+func (s *single) mayShare(d *document) bool { return d.syntax != rewrite.SyntaxXML && !d.sharesNothing }
+
+// fillShared refers to the page's one copy of an image. It reports false if that is too large for the place.
+func (s *single) fillShared(d *document, l *link, r *resource) bool {
+	if r.shared == nil {
+		s.sharedCount++
+		r.shared = &sharedImage{number: s.sharedCount, url: r.url}
 	}
-	image, err := s.sharedImage(l)
-	if image == nil || image.size > maxProperty && l.Attribute != "src" {
-		return false, err
+	image := r.shared
+	attribute := l.gap.Ref.Attribute
+	if !image.fitsProperty() && attribute != "src" {
+		return false
 	}
 	d.need(image)
 	switch {
-	case l.InCSS():
-		d.replace(l.Whole, literal(image.variable()))
-	case l.Attribute == "background":
-		d.replace(l.Whole, literal(" "+image.attribute()+" "))
+	case l.gap.Kind == sanitize.CSSGap:
+		d.put(l, literal(image.variable()))
+	case attribute == "background":
+		d.put(l, literal(" "+image.attribute()))
 	default:
-		d.setURL(l, dataurl.Stand(image.number))
+		d.fill(l, dataurl.Stand(image.number))
 	}
-	return true, nil
-}
-
-func (s *single) sharedImage(l *mhtml.Link) (*sharedImage, error) {
-	r, err := s.build(l.Target, l, asURL)
-	if r == nil || err != nil {
-		return nil, err
-	}
-	if r.shared == nil {
-		s.sharedCount++
-		r.shared = &sharedImage{s.sharedCount, r.text, int64(len(r.text.text))}
-	}
-	return r.shared, nil
+	return true
 }

@@ -1,230 +1,167 @@
 package convert
 
 import (
-	"bytes"
-	"io"
-	"regexp"
 	"strings"
 
 	"github.com/relink/relink/mhtml"
-	"github.com/relink/relink/mhtml/internal/dataurl"
 	"github.com/relink/relink/mhtml/internal/mediatype"
+	"github.com/relink/relink/mhtml/internal/walk"
+	"github.com/relink/relink/mhtml/render"
 	"github.com/relink/relink/rewrite"
+	"github.com/relink/relink/rewrite/sanitize"
 )
-
-// File is a converted page or archive. It shares the message's memory.
-type File struct {
-	Report
-	text *rope
-}
-
-// WriteTo writes the file.
-func (f *File) WriteTo(w io.Writer) (int64, error) { return f.text.WriteTo(w) }
 
 // HTML converts a message into one self-contained HTML file in UTF-8.
 func HTML(m *mhtml.Message, opts *Options) (*File, error) {
-	s := &single{converter: newConverter(m, opts), built: map[use]*resource{}, linked: map[*mhtml.Part]bool{}, downloads: map[*mhtml.Part]piece{}}
-	s.format = s
-	page, err := s.firstPage(layoutOf(m))
+	c, err := newConverter(m, opts)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.addLinkedPages(page); err != nil {
+	c.format = &single{
+		converter: c,
+		documents: walk.New[use, *resource](c.account),
+		files:     map[use]*resource{},
+		linked:    map[*mhtml.Part]bool{},
+	}
+	page, err := c.firstPage()
+	if err != nil {
 		return nil, err
 	}
-	text := s.finish(page)
-	if err := s.fits(text.size); err != nil {
+	if err := c.message.Err(); err != nil {
 		return nil, err
 	}
-	return &File{s.Report, text}, nil
+	return &File{Report: c.Report, content: page}, nil
 }
 
 // single puts every part into the page that uses it.
 type single struct {
 	*converter
-	built       map[use]*resource
+	documents   *walk.Walk[use, *resource]
+	files       map[use]*resource // the parts that are passed on as they are
 	linked      map[*mhtml.Part]bool
-	downloads   map[*mhtml.Part]piece
-	toAppend    []*mhtml.Link // the first hyperlink to each page that has no other address
+	toAppend    []*link // the first hyperlink to each page that has no other address
 	sharedCount int
-	inXML       bool // the current sheet belongs to an XML document, which defines no shared images
-	opaque      int  // how many data: documents enclose the current one
+	inURLs      int // how many data: documents enclose the current one
 }
 
-// form is a way to embed a part.
-type form uint8
-
-const (
-	asURL form = iota
-	asStyleText
-	asSrcdoc
-)
-
+// use is a part in one of the forms in which a page can hold it.
 type use struct {
-	part         *mhtml.Part
-	form         form
-	sheet, inXML bool
+	part          *mhtml.Part
+	placement     placement
+	isSheet       bool
+	isScript      bool
+	sharesNothing bool
 }
 
-// resource is a part in one form. It is nil while it is being built.
+// resource is a part that is ready to stand in a page.
 type resource struct {
-	text     piece
-	plain    bool // a URL that needs no escaping
-	checked  bool // a sheet that cannot end its <style>
-	document *document
+	document *document // nil for a part that is passed on as it is
+	text     *rope
+	url      piece // made on first use
 	shared   *sharedImage
 }
 
-func (*single) policy() string { return "data:" }
+func (*single) sources() string { return "data:" }
 
-// build returns nil where a cycle closes.
-func (s *single) build(p *mhtml.Part, from *mhtml.Link, form form) (*resource, error) {
-	key := use{p, form, from.Use == rewrite.AsStyleSheet, s.inXML}
-	if r, started := s.built[key]; started {
-		return r, nil
+func (*single) prepareMail(*render.Options) {}
+
+func (*single) download(p *mhtml.Part) (piece, error) { return partURL(opaqueType(p), p) }
+
+// opaqueType is the media type for a part that is passed on as it is, which must not be one that a browser would run.
+func opaqueType(p *mhtml.Part) string {
+	mediaType := mediatype.Clean(p.DetectType())
+	if strings.Contains(mediaType, "html") || strings.Contains(mediaType, "xsl") || strings.HasSuffix(mediaType, "xml") {
+		return "application/octet-stream"
 	}
-	if p == s.first.Part && !key.sheet && s.first.markup.isOwn {
+	return mediaType
+}
+
+// typeForLink is the media type under which a link gets a part that is no document.
+func typeForLink(l *link) string {
+	if l.Use == rewrite.AsScript {
+		return "text/javascript"
+	}
+	return opaqueType(l.Target)
+}
+
+// resourceFor returns a link's target, or nil where a cycle closes.
+func (s *single) resourceFor(l *link, placement placement) (*resource, error) {
+	if _, isDocument := documentSyntax(l.Target, l); !isDocument {
+		return s.fileFor(l)
+	}
+	key := use{part: l.Target, placement: placement, isSheet: l.Use == rewrite.AsStyleSheet}
+	if !key.isSheet && s.isFirstPage(l.Target) {
 		return nil, nil
 	}
-	s.built[key] = nil
-	r, err := s.buildOnce(p, from, form)
-	s.built[key] = r
+	key.sharesNothing = key.isSheet && !s.mayShare(l.holder)
+	r, _, err := s.documents.Follow(key, func() (*resource, error) { return s.convertResource(l, key) })
 	return r, err
 }
 
-func (s *single) buildOnce(p *mhtml.Part, from *mhtml.Link, form form) (*resource, error) {
-	placement := standalone
-	if form == asSrcdoc {
-		placement = inSrcdoc
-	} else if from.Use != rewrite.AsStyleSheet {
-		s.opaque++
-		defer func() { s.opaque-- }()
+func (s *single) fileFor(l *link) (*resource, error) {
+	key := use{part: l.Target, isScript: l.Use == rewrite.AsScript}
+	if known := s.files[key]; known != nil {
+		return known, nil
 	}
-	d, text, err := s.convert(p, from, placement)
+	url, err := partURL(typeForLink(l), l.Target)
 	if err != nil {
 		return nil, err
 	}
-	if d == nil {
-		url := dataurl.Part(opaqueType(p, from), p)
-		return &resource{text: literal(url), plain: true}, s.spend(int64(len(url)))
-	}
-	r := &resource{document: d}
-	switch form {
-	case asStyleText:
-		r.text = piece{rope: text}
-	case asSrcdoc:
-		r.text, err = s.srcdocAttribute(text)
-	case asURL:
-		var content []byte
-		content, err = s.flatten(text)
-		r.text = literal(dataurl.Text(documentType(d), content))
-	}
-	return r, err
+	s.files[key] = &resource{url: url}
+	return s.files[key], nil
 }
 
-// documentType is the media type of a converted document.
-func documentType(d *document) string {
-	switch {
-	case d.Syntax == rewrite.SyntaxCSS:
-		return "text/css"
-	case d.isHTML():
-		return "text/html"
+func (s *single) convertResource(l *link, key use) (*resource, error) {
+	if key.placement == standalone && !key.isSheet {
+		s.inURLs++
+		defer func() { s.inURLs-- }()
 	}
-	return d.Part.DetectType()
+	d, err := s.openPart(l.Target, l, key.placement)
+	if err != nil {
+		return nil, err
+	}
+	d.sharesNothing = key.sharesNothing || d.syntax == rewrite.SyntaxCSS && !key.isSheet
+	if err := s.resolve(d); err != nil {
+		return nil, err
+	}
+	text, err := s.finish(d)
+	return &resource{document: d, text: text}, err
 }
 
-// opaqueType is the media type for a part that is passed on as it is, which must not be one that a browser would run.
-func opaqueType(p *mhtml.Part, from *mhtml.Link) string {
-	switch mediaType := p.DetectType(); {
-	case from.Use == rewrite.AsScript:
-		return "text/javascript"
-	case strings.Contains(mediaType, "html") || strings.HasSuffix(mediaType, "xml") || strings.Contains(mediaType, "xsl"):
-		return "application/octet-stream"
-	default:
-		return mediatype.Clean(mediaType)
+// makeURL sets the data: URL of a resource.
+func (s *single) makeURL(r *resource) (err error) {
+	if r.url.size() == 0 {
+		r.url, err = s.documentURL(r.document.mediaType(), r.text)
 	}
+	return err
 }
 
-func (s *single) load(d *document, l *mhtml.Link) error {
-	if isVML(l) { // Browsers ignore it, and Word pairs it with an <img>.
-		return nil
+func (s *single) load(d *document, l *link) error {
+	placement := standalone
+	syntax, isDocument := documentSyntax(l.Target, l)
+	if l.Element == "iframe" && l.Use == rewrite.AsFrame && isDocument && syntax == rewrite.SyntaxHTML && d.isHTML() {
+		placement = inSrcdoc
 	}
-	if shared, err := s.shareImage(d, l); shared || err != nil {
+	r, err := s.resourceFor(l, placement)
+	if r == nil || err != nil {
 		return err
 	}
-	if d.Syntax != rewrite.SyntaxCSS {
-		defer func(before bool) { s.inXML = before }(s.inXML)
-		s.inXML = d.Syntax == rewrite.SyntaxXML
-	}
-	syntax, isDocument := l.Target.Syntax(l)
-	form := asURL
-	tag, isSheetTag := d.markup.sheets[l.Span.Start]
-	switch {
-	case isSheetTag && isDocument && syntax == rewrite.SyntaxCSS && d.isHTML():
-		form = asStyleText
-	case l.Element == "iframe" && l.Use == rewrite.AsFrame && isDocument && syntax == rewrite.SyntaxHTML && d.isHTML():
-		form = asSrcdoc
-	}
-	r, err := s.build(l.Target, l, form)
-	switch {
-	case err != nil:
-		return err
-	case r == nil:
-		d.disable(l)
-		return nil
-	case r.plain:
-		url := r.text
-		if fragment := l.Fragment(); fragment != "" && l.Escape(fragment) == fragment {
-			url = join(url, literal(fragment))
-		}
-		d.replace(l.Span, url)
-		return nil
-	}
-	if r.document.Syntax == rewrite.SyntaxCSS {
+	if l.Use == rewrite.AsStyleSheet {
 		d.share(r.document)
 	}
-	switch form {
-	case asStyleText:
-		return s.inlineSheet(d, tag, r)
-	case asSrcdoc:
-		d.replace(l.Whole, r.text)
-	case asURL:
-		if err := s.spend(int64(len(r.text.text))); err != nil {
-			return err
-		}
-		d.setURL(l, r.text.text+l.Fragment())
+	switch {
+	case placement == inSrcdoc:
+		return s.fillSrcdoc(d, l, r.text)
+	case l.gap.Kind == sanitize.SheetGap: // A <style> costs no encoding.
+		d.put(l, literal("<style"+l.gap.Content+">"), piece{source: r.text}, literal("</style>"))
+		return nil
 	}
+	if err := s.makeURL(r); err != nil {
+		return err
+	}
+	if s.isWorthSharing(d, l) && s.fillShared(d, l, r) {
+		return nil
+	}
+	d.fillWithData(l, r.url)
 	return nil
-}
-
-// inlineSheet turns a <link> into a <style>, which costs no encoding.
-func (s *single) inlineSheet(d *document, tag sheetTag, r *resource) error {
-	if !r.checked && bytes.Contains(r.document.Text, []byte("</")) {
-		text, err := s.flatten(r.text.rope)
-		if err != nil {
-			return err
-		}
-		r.text = piece{bytes: styleEnd.ReplaceAll(text, []byte(`<\/$1`))}
-	}
-	r.checked = true
-	open := "<style>"
-	if tag.media != "" {
-		open = `<style media="` + tag.media + `">`
-	}
-	d.replace(tag.span, join(literal(open), r.text, literal("</style>")))
-	return nil
-}
-
-var styleEnd = regexp.MustCompile(`</((?i)style|noscript)`)
-
-func (s *single) address(p *mhtml.Part) (string, error) {
-	mediaType := opaqueType(p, fromNowhere)
-	if p == s.message.Top().Root() && p.DetectType() == "image/svg+xml" {
-		r, err := s.build(p, fromNowhere, asURL)
-		if r != nil && !r.plain {
-			return r.text.text, err
-		}
-	}
-	url := dataurl.Part(mediaType, p)
-	return url, s.spend(int64(len(url)))
 }

@@ -4,25 +4,23 @@ import (
 	"cmp"
 	"html"
 
-	"github.com/relink/relink/mhtml"
-	"github.com/relink/relink/mhtml/internal/body"
+	"github.com/relink/relink/mhtml/content"
 )
 
-func (s *single) hyperlink(d *document, l *mhtml.Link) error {
+func (s *single) hyperlink(d *document, l *link) error {
 	location, _ := l.Location()
+	isRefresh := l.Element == "meta"
 	switch {
-	case isWeb(location) && (l.Element != "meta" || s.AllowRemote):
-		d.setURL(l, location)
-		return s.spend(int64(len(location)))
-	case l.Element == "meta":
-		d.replace(l.Whole, piece{})
+	case isWeb(location) && (!isRefresh || s.AllowRemote):
+		s.linkOutside(d, l, location)
+		return s.account.Spend(int64(len(location)))
+	case isRefresh:
 	case l.Element != "a" && l.Element != "area" || !d.isHTML():
-		d.setURL(l, "#")
+		d.fill(l, "#")
 	case d.imageUses(l.Target) > 0: // The page shows it, and a link would hold it a second time.
-		d.replace(l.Whole, literal(" "))
-	case !l.Target.IsHTML():
-		return s.download(d, l)
-	case s.opaque > 0 || s.first.markup.isFrameset:
+	case !l.Target.IsHTML() || l.Target.IsAttachment():
+		return s.linkToDownload(d, l)
+	case s.inURLs > 0 || s.isFrameset || s.root == nil:
 		return s.linkWithinFrame(d, l)
 	default:
 		s.linkWithinFile(d, l)
@@ -30,42 +28,38 @@ func (s *single) hyperlink(d *document, l *mhtml.Link) error {
 	return nil
 }
 
-func (s *single) download(d *document, l *mhtml.Link) error {
-	attributes, known := s.downloads[l.Target]
-	if !known {
-		url, err := s.address(l.Target)
-		if err != nil {
-			return err
-		}
-		attributes = join(literal(`download="`+html.EscapeString(body.Filename(l.Target))+`" href="`), literal(url), literal(`"`))
-		s.downloads[l.Target] = attributes
-	}
-	d.replace(l.Whole, attributes)
-	return nil
+func (s *single) linkToDownload(d *document, l *link) error {
+	url, err := s.download(l.Target)
+	d.put(l, literal(` download="`+html.EscapeString(content.Filename(l.Target))+`"`))
+	d.fillWithData(l, url)
+	return err
 }
 
 // linkWithinFile points at the anchor that shows a page. Browsers refuse to go to a data: URL.
-func (s *single) linkWithinFile(d *document, l *mhtml.Link) {
+func (s *single) linkWithinFile(d *document, l *link) {
 	anchor := "#" + pageID(l.Target)
-	if l.Target == s.first.Part {
+	if l.Target == s.root {
 		anchor = cmp.Or(l.Fragment(), "#")
-	} else if !s.linked[l.Target] && !s.sheetTabs[l.Target] {
-		s.linked[l.Target], s.toAppend = true, append(s.toAppend, l)
+	} else if !s.linked[l.Target] && !s.sheetPages[l.Target] {
+		s.linked[l.Target] = true
+		s.toAppend = append(s.toAppend, l)
 	}
-	d.replace(l.Whole, piece{})
-	// Of two attributes with one name the first counts, so these go first.
-	d.insert(d.markup.attributesAt(l), `target="_top" href="`+html.EscapeString(anchor)+`" `)
+	d.put(l, literal(` target="_top"`)) // Of two attributes with one name the first counts.
+	d.fill(l, anchor)
 }
 
-// linkWithinFrame is for a frameset, where a frame can go to a data: URL but cannot reach its neighbours.
-func (s *single) linkWithinFrame(d *document, l *mhtml.Link) error {
-	r, err := s.build(l.Target, l, asURL)
-	if r == nil || r.plain || err != nil {
-		d.setURL(l, "#")
+// linkWithinFrame is for a frame, which can go to a data: URL but cannot reach its neighbours.
+func (s *single) linkWithinFrame(d *document, l *link) error {
+	r, err := s.resourceFor(l, standalone)
+	if r == nil || err != nil {
+		d.fill(l, "#")
 		return err
 	}
-	d.setURL(l, r.text.text+l.Fragment())
-	return s.spend(int64(len(r.text.text)))
+	if err := s.makeURL(r); err != nil {
+		return err
+	}
+	d.fillWithData(l, r.url)
+	return nil
 }
 
 const linkedPageStyle = `<style>.relink-page{display:none}` +
@@ -76,15 +70,22 @@ func (s *single) addLinkedPages(page *document) error {
 	if len(s.toAppend) > 0 {
 		page.head.add(literal(linkedPageStyle))
 	}
-	for ; len(s.toAppend) > 0; s.toAppend = s.toAppend[1:] { // Each page can add more.
-		l := s.toAppend[0]
-		r, err := s.build(l.Target, l, asSrcdoc)
+	for i := 0; i < len(s.toAppend); i++ { // Each page can add more.
+		l := s.toAppend[i]
+		r, err := s.resourceFor(l, inSrcdoc)
 		if err != nil {
 			return err
 		}
-		if r != nil && !r.plain {
-			page.tail.add(literal(`<iframe class="relink-page" id="`+pageID(l.Target)+`" `), r.text, literal("></iframe>\n"))
+		if r == nil || r.text == nil {
+			continue
 		}
+		srcdoc, err := s.escape(r.text, asAttribute)
+		if err != nil {
+			return err
+		}
+		s.loaded[l.Target] = true
+		opening := `<iframe class="relink-page" id="` + pageID(l.Target) + `" srcdoc="`
+		page.tail.add(literal(opening), piece{source: srcdoc}, literal(`"></iframe>`+"\n"))
 	}
 	return nil
 }

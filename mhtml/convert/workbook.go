@@ -4,65 +4,113 @@ import (
 	"bytes"
 	"fmt"
 	"html"
-	"regexp"
-	"strconv"
+	"strings"
 
 	"github.com/relink/relink/mhtml"
-	"github.com/relink/relink/mhtml/internal/body"
-)
-
-var (
-	worksheet   = regexp.MustCompile(`(?is)<x:Name>([^<]*)</x:Name>\s*(?:<x:CodeName>[^<]*</x:CodeName>\s*)?<x:WorksheetSource\s+HRef="([^"]*)"`)
-	activeSheet = regexp.MustCompile(`(?i)<x:ActiveSheet>(\d+)<`)
+	"github.com/relink/relink/mhtml/content"
+	"github.com/relink/relink/rewrite"
 )
 
 // The tabs are <details> elements, which need no script, no navigation and no
-// form control, and so also work in Chromium's view of an archive.
-const tabsStyle = `<style>
-body{margin:0}
-nav{position:fixed;inset:auto 0 0;height:36px;display:flex;overflow-x:auto;background:#e6e6e6;border-top:1px solid #aaa;font:14px/36px sans-serif}
-summary{display:block;padding:0 16px;white-space:nowrap;cursor:pointer;border-right:1px solid #aaa}
-[open]>summary{background:#fff;color:#1a6b3c;font-weight:bold;pointer-events:none}
-iframe{position:fixed;inset:0;width:100%;height:calc(100% - 37px);border:0;background:#fff}
-</style>`
+// form control, and so also work in Chromium's view of an archive. The open tab
+// is hidden but for its label, so that neither a click nor a key can close it.
+// The sheets stand in the page itself, since a frame would print only its first screen.
+const workbookStyle = `
+.relink-tabs{position:fixed;z-index:2147483647;inset:auto 0 0;display:flex;overflow-x:auto;background:#e6e6e6;color:#222;
+border-top:1px solid #aaa;font:14px/36px sans-serif}
+.relink-tabs summary{display:block;white-space:nowrap;cursor:pointer;outline-offset:-3px}
+.relink-tabs span{display:block;padding:0 16px;border-right:1px solid #aaa;visibility:visible}
+.relink-tabs [open]>summary{visibility:hidden;pointer-events:none}
+.relink-tabs [open] span{background:#fff;color:#1a6b3c;font-weight:bold}
+.relink-sheet>h2:first-child{font:bold 14pt sans-serif}
+@media screen{.relink-sheet{padding-bottom:56px}.relink-sheet>h2:first-child{display:none}}
+@media print{.relink-tabs{display:none}.relink-sheet+.relink-sheet{break-before:page}}
+`
 
 // pageID is the anchor that shows a page within the first one.
 func pageID(p *mhtml.Part) string { return "relink-page-" + p.Section() }
 
-// workbookTabs returns a page to stand in for an Excel workbook's frameset,
-// whose tabs are drawn by script. For any other page it returns nil.
-func (c *converter) workbookTabs(d *document) []byte {
-	if !bytes.Contains(d.Text[:min(len(d.Text), 4096)], []byte("office:excel")) {
+// worksheets returns the sheets of an Excel workbook, whose own tabs are drawn by script. For any other page it returns nil.
+func worksheets(page input) []content.Sheet {
+	const headLength = 8 << 10
+	head, _ := rewrite.Decode(page.text[:min(len(page.text), headLength)], page.syntax, page.scan)
+	if !bytes.Contains(head, []byte("office:excel")) { // It spares other pages a second decoding.
 		return nil
 	}
-	active := 0
-	if found := activeSheet.FindSubmatch(d.Text); found != nil {
-		active, _ = strconv.Atoi(string(found[1])) // Out of range, the first is shown.
-	}
-	sheets := worksheet.FindAllSubmatch(d.Text, -1)
-	if active >= len(sheets) {
-		active = 0
-	}
-	var tabs []byte
-	c.sheetTabs = map[*mhtml.Part]bool{}
-	opts := d.Part.RewriteOptions(nil)
-	for i, sheet := range sheets {
-		href := html.UnescapeString(string(sheet[2]))
-		l := d.Part.Link(opts.NewRef([]byte(href), opts.Base))
-		id, open := "", ""
-		if l.Target != nil {
-			id, c.sheetTabs[l.Target] = pageID(l.Target), true
+	text, _ := rewrite.Decode(page.text, page.syntax, page.scan)
+	return content.Sheets(page.part, text)
+}
+
+// workbookPage holds every sheet, and shows the one whose tab is open.
+func (c *converter) workbookPage(sheets []content.Sheet) (*document, error) {
+	for _, sheet := range sheets {
+		if isWorksheet(sheet) {
+			c.sheetPages[sheet.Link.Target] = true
 		}
-		if i == active {
+	}
+	// Excel writes its sheets for quirks mode, so the page has no doctype.
+	page, err := c.open(markupInput(c.root, "<html><head>"+c.title()+"</head><body>", asFirstPage))
+	if err != nil {
+		return nil, err
+	}
+	page.head.add(literal("<style>" + workbookStyle + closedSheetRules(len(sheets)) + "</style>"))
+	page.tail.add(literal(tabs(sheets)))
+	converted := map[*mhtml.Part]*rope{}
+	for i, sheet := range sheets {
+		target := sheet.Link.Target
+		if converted[target] == nil {
+			converted[target], err = c.worksheet(page, sheet)
+		}
+		if err != nil {
+			return nil, err
+		}
+		opening := fmt.Sprintf(`<section class="relink-sheet" id="relink-sheet-%d"><h2>%s</h2>`, i, html.EscapeString(sheet.Name))
+		page.tail.add(literal(opening), piece{source: converted[target]}, literal("</section>\n"))
+	}
+	return page, nil
+}
+
+func isWorksheet(sheet content.Sheet) bool {
+	return sheet.Link.Target != nil && sheet.Link.Target.IsHTML()
+}
+
+func (c *converter) worksheet(page *document, sheet content.Sheet) (*rope, error) {
+	if !isWorksheet(sheet) {
+		c.noteMissing(sheet.Link.URL)
+		return join(literal("<p>This sheet is not in the archive.</p>")), nil
+	}
+	c.loaded[sheet.Link.Target] = true
+	d, text, err := c.convertPart(sheet.Link.Target, nil, asWorksheet)
+	if err != nil {
+		return nil, err
+	}
+	page.share(d)
+	return text, nil
+}
+
+// closedSheetRules hide the sheets of closed tabs. A browser that lacks :has() shows every sheet.
+func closedSheetRules(count int) string {
+	var rules strings.Builder
+	for i := range count {
+		fmt.Fprintf(&rules, ".relink-tabs:has(#relink-tab-%d:not([open]))~#relink-sheet-%[1]d{display:none}\n", i)
+	}
+	return "@media screen{\n" + rules.String() + "}"
+}
+
+func tabs(sheets []content.Sheet) string {
+	var out strings.Builder
+	out.WriteString(`<nav class="relink-tabs" aria-label="Sheets">` + "\n")
+	for i, sheet := range sheets {
+		open := ""
+		if sheet.Active {
 			open = " open"
 		}
-		name := html.EscapeString(html.UnescapeString(string(sheet[1])))
-		tabs = fmt.Appendf(tabs, `<details name="sheet"%s><summary>%s</summary><iframe id="%s" title="%[2]s" src="%[4]s"></iframe></details>`+"\n",
-			open, name, id, html.EscapeString(href))
+		fmt.Fprintf(&out, `<details name="relink-sheet" id="relink-tab-%d"%s>`, i, open)
+		out.WriteString("<summary><span>" + html.EscapeString(sheet.Name) + "</span></summary>")
+		if isWorksheet(sheet) { // A browser opens the tab that holds the anchor which a link leads to.
+			out.WriteString(`<div id="` + pageID(sheet.Link.Target) + `"></div>`)
+		}
+		out.WriteString("</details>\n")
 	}
-	if len(c.sheetTabs) == 0 {
-		return nil
-	}
-	return fmt.Appendf(nil, "<!DOCTYPE html><html><head><title>%s</title>%s</head><body><nav>\n%s</nav>",
-		html.EscapeString(body.Filename(d.Part)), tabsStyle, tabs)
+	return out.String() + "</nav>\n"
 }

@@ -65,6 +65,7 @@ type Gap struct {
 
 	Picture    int // the number of the <picture> around it, from 1, or 0
 	InTemplate bool
+	InImageSet bool // where a string, from whatever source, is a URL
 }
 
 // Saved writes a page, a style sheet or an SVG file afresh, for use as a

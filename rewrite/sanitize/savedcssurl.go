@@ -141,7 +141,7 @@ func (f *cssFilter) badURL(start, end int) int {
 func (f *cssFilter) reference(whole rewrite.Span, raw []byte, use rewrite.Use) {
 	f.replace(whole.Start, whole.End, "")
 	value := bytes.TrimSpace(css.Unescape(raw))
-	gap := Gap{Kind: CSSGap, Before: "url('", After: "')", InTemplate: f.inTemplate}
+	gap := Gap{Kind: CSSGap, Before: "url('", After: "')", InTemplate: f.inTemplate, InImageSet: f.setDepth > 0}
 	unfilled := noCSSResource
 	switch {
 	case use == rewrite.AsStyleSheet:

@@ -33,7 +33,7 @@ const (
 		code colgroup data datalist dd del details dfn dialog dir div dl dt em fieldset figcaption figure font footer form
 		frameset h1 h2 h3 h4 h5 h6 head header hgroup html i ins kbd label legend li listing main map mark marquee menu meter
 		nav nobr ol optgroup option output p picture pre progress q rb rp rt rtc ruby s samp search section selectedcontent
-		slot small span strike strong sub summary sup table tbody td tfoot th thead time tr tt u ul var `
+		slot small span strike strong sub summary sup tbody td tfoot th thead time tr tt u ul var `
 	savedSVGElements    = svgPictureElements + svgAnimationElements + "desc foreignObject metadata mpath view "
 	savedMathMLElements = `annotation annotation-xml maction menclose merror mfenced mfrac mi mmultiscripts mn mo mover mpadded
 		mphantom mprescripts mroot mrow ms mspace msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover none
@@ -45,7 +45,7 @@ var savedElementsByName = sync.OnceValue(func() map[string]savedElement {
 	for kind, names := range [...]string{
 		ordinaryElement:  savedHTMLElements + savedSVGElements + savedMathMLElements,
 		voidElement:      "area base basefont br col embed frame hr img input source track wbr",
-		enclosingElement: "audio canvas iframe math object select svg template textarea title video",
+		enclosingElement: "audio canvas iframe math object select svg table template textarea title video",
 		omittedElement:   "bgsound keygen noembed noframes param",
 		styleElement:     "style",
 		scriptElement:    "script",

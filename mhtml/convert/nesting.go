@@ -1,0 +1,109 @@
+package convert
+
+import (
+	"strings"
+
+	"github.com/relink/relink/internal/uri"
+	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/internal/dataurl"
+	"github.com/relink/relink/mhtml/internal/mediatype"
+)
+
+// escaping is a way to write one document within another.
+type escaping uint8
+
+const (
+	asAttribute escaping = iota
+	asURLData
+	escapingCount
+)
+
+var (
+	// unsafeInURLData holds what could end a URL in an attribute, a srcset or CSS.
+	unsafeInURLData = uri.NewMode(func(c byte) bool { return c <= ' ' || c > '~' || strings.IndexByte(`%#"'\<>&`, c) >= 0 })
+
+	attributeEntities = [256]string{'&': "&amp;", '"': "&quot;", '<': "&lt;"}
+)
+
+func appendEscaped[Text string | []byte](out []byte, text Text, how escaping) []byte {
+	if how == asURLData {
+		return uri.AppendEscaped(out, text, unsafeInURLData)
+	}
+	copied := 0
+	for i := range len(text) {
+		if c := text[i]; c == '&' || c == '"' || c == '<' {
+			out = append(out, text[copied:i]...)
+			out = append(out, attributeEntities[c]...)
+			copied = i + 1
+		}
+	}
+	return append(out, text[copied:]...)
+}
+
+// escape returns a rope's text with escapes. It copies only the text, and each
+// rope only once, so documents that hold each other many times cost little.
+func (c *converter) escape(r *rope, how escaping) (*rope, error) {
+	if r.escaped[how] != nil {
+		return r.escaped[how], nil
+	}
+	textSize := r.size
+	for i := range r.pieces {
+		if source := r.pieces[i].source; source != nil {
+			textSize -= source.Size()
+		}
+	}
+	if err := c.account.Spend(textSize); err != nil {
+		return nil, err
+	}
+	out := &rope{}
+	buffer := make([]byte, 0, textSize+textSize/4)
+	for _, p := range r.pieces {
+		if p.source == nil {
+			buffer = appendEscaped(buffer, p.bytes, how)
+			buffer = appendEscaped(buffer, p.text, how)
+			continue
+		}
+		if child, isRope := p.source.(*rope); isRope {
+			escapedChild, err := c.escape(child, how)
+			if err != nil {
+				return nil, err
+			}
+			p.source = escapedChild
+		}
+		out.add(piece{bytes: buffer}, p)
+		buffer = buffer[len(buffer):]
+	}
+	out.add(piece{bytes: buffer})
+	r.escaped[how] = out
+	return out, c.account.Fits(out.size)
+}
+
+// documentURL returns a data: URL for a converted document, which needs no escaping in any gap.
+// It names no charset: a page declares UTF-8, a sheet has that of its page, and for XML it is the default.
+func (c *converter) documentURL(mediaType string, text *rope) (piece, error) {
+	if text.holdsData { // Percent-encoding leaves the base64 within it at its size.
+		escaped, err := c.escape(text, asURLData)
+		if err != nil {
+			return piece{}, err
+		}
+		return piece{source: join(literal("data:"+mediatype.Clean(mediaType)+","), piece{source: escaped})}, nil
+	}
+	if err := c.account.Spend(text.size); err != nil {
+		return piece{}, err
+	}
+	content, err := flatten(text, text.size)
+	return literal(dataurl.Bytes(mediaType, content)), err
+}
+
+// partURL returns a data: URL for a part as it is.
+func partURL(mediaType string, p *mhtml.Part) (piece, error) {
+	url, err := dataurl.Of(mediaType, p)
+	if err != nil {
+		return piece{}, err
+	}
+	return piece{source: streamedURL{url}}, nil
+}
+
+type streamedURL struct{ *dataurl.Streamed }
+
+func (u streamedURL) Size() int64 { return u.MaxLen() }

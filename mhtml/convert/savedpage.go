@@ -1,0 +1,118 @@
+package convert
+
+import (
+	"bytes"
+	"html"
+	"slices"
+	"strings"
+
+	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/content"
+)
+
+// isSavedPage reports whether a message is an archive whose root a browser would show as a page.
+func isSavedPage(c *content.Content) bool {
+	top := c.Message().Top()
+	root := top.Root()
+	if _, isDocument := documentSyntax(root, nil); !isDocument || !c.IsWebPage() {
+		return false
+	}
+	// Outside an aggregate, a body that is no resource is meant to be read in its turn, as in mail.
+	isOwnBody := func(body content.Body) bool { return body.Part != root && body.Part.Location() == "" }
+	if top.MediaType != "multipart/related" && slices.ContainsFunc(c.Bodies, isOwnBody) {
+		return false
+	}
+	// Opera labels XHTML as any XML.
+	isXHTML := strings.HasSuffix(root.MediaType, "/xml") && bytes.Contains(root.Body(), []byte("http://www.w3.org/1999/xhtml"))
+	return root.IsHTML() || isXHTML || root.MediaType == "image/svg+xml"
+}
+
+// savedPage converts the root of an archive, and offers below it the files that nothing shows.
+func (c *converter) savedPage() (source, error) {
+	page, err := c.rootDocument()
+	if err != nil {
+		return nil, err
+	}
+	if err := c.format.addLinkedPages(page); err != nil {
+		return nil, err
+	}
+	if err := c.addDownloads(page); err != nil {
+		return nil, err
+	}
+	return c.finish(page)
+}
+
+func (c *converter) rootDocument() (*document, error) {
+	if c.root.MediaType == "image/svg+xml" {
+		return c.picturePage()
+	}
+	in, err := c.partInput(c.root, nil, asFirstPage)
+	if err != nil {
+		return nil, err
+	}
+	if sheets := worksheets(in); sheets != nil {
+		return c.workbookPage(sheets)
+	}
+	page, err := c.open(in)
+	if err != nil {
+		return nil, err
+	}
+	c.countDangling(page)
+	c.isFrameset = page.IsFrameset
+	return page, c.resolve(page)
+}
+
+// title returns a <title> for a page that stands in for the root.
+func (c *converter) title() string {
+	title := c.message.Top().Header("Subject")
+	if title == "" {
+		title = content.Filename(c.root)
+	}
+	return "<title>" + html.EscapeString(title) + "</title>"
+}
+
+// picturePage shows a root that is an SVG file.
+func (c *converter) picturePage() (*document, error) {
+	page, err := c.open(markupInput(c.root, "<!DOCTYPE html>"+c.title()+`<img alt="" src="picture">`, asFirstPage))
+	if err != nil {
+		return nil, err
+	}
+	image := &page.links[0]
+	image.Target = c.root
+	return page, c.format.load(page, image)
+}
+
+// isFirstPage reports whether the first page is a part's own markup, or the workbook that stands for it.
+func (c *converter) isFirstPage(p *mhtml.Part) bool {
+	return p == c.root && p.MediaType != "image/svg+xml"
+}
+
+// offeredFiles are those of a saved page that a reader could not reach otherwise.
+func (c *converter) offeredFiles() []*mhtml.Part {
+	var parts []*mhtml.Part
+	seen := map[*mhtml.Part]bool{c.root: true}
+	for _, body := range c.content.Bodies {
+		if !seen[body.Part] && !c.loaded[body.Part] && body.Part.IsLeaf() {
+			seen[body.Part] = true
+			parts = append(parts, body.Part)
+		}
+	}
+	for _, file := range c.content.Files(func(p *mhtml.Part) bool { return c.loaded[p] }) {
+		if !seen[file.Part] && !file.Inline {
+			parts = append(parts, file.Part)
+		}
+	}
+	return parts
+}
+
+func (c *converter) addDownloads(page *document) error {
+	for _, p := range c.offeredFiles() {
+		url, err := c.format.download(p)
+		if err != nil {
+			return err
+		}
+		name := html.EscapeString(content.Filename(p))
+		page.tail.add(literal(`<p style="font:14px sans-serif">Attachment: <a download="`+name+`" href="`), url, literal(`">`+name+"</a></p>\n"))
+	}
+	return nil
+}
