@@ -2,16 +2,12 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"runtime"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/zeebo/xxh3"
 
 	"github.com/relink/relink/mhtml/imapbatch"
 	"github.com/relink/relink/mhtml/mailbox"
@@ -23,6 +19,7 @@ type imapFlags struct {
 	login   loginFlags
 	job     imapbatch.Job
 	replace bool
+	undo    bool
 }
 
 func newIMAPCommand() *cobra.Command {
@@ -32,28 +29,27 @@ func newIMAPCommand() *cobra.Command {
 		Short: "Rewrite the messages of an IMAP account",
 		Long: `Imap reports what would change in a mailbox. With --dest or --export it copies
 every message, rewritten where there is something to rewrite. With --replace it
-swaps the messages that change, and keeps each original in a backup mailbox.
+swaps the messages that change, and keeps each original in a backup mailbox,
+from which --undo puts it back.
 
 Flags, keywords and dates are kept, and nothing is marked as read. A run can be
 interrupted at any point: the next one finishes it, then takes only new mail.
 
 URL is imaps://user@host/Mailbox, or imap:// for STARTTLS. The mailbox may be a
-pattern with * or %. The secret comes from RELINK_IMAP_PASSWORD,
-RELINK_IMAP_TOKEN (OAuth), --password-command or a prompt. For another account
-in --dest, use RELINK_IMAP_DEST_PASSWORD or RELINK_IMAP_DEST_TOKEN.`,
+pattern with * or %, which leaves out backups and shared mailboxes.
+
+The secret comes from --token-command or RELINK_IMAP_TOKEN (OAuth), from
+--password-command or RELINK_IMAP_PASSWORD, or from a prompt. For another account
+in --dest, use the --dest- flags, RELINK_IMAP_DEST_TOKEN or RELINK_IMAP_DEST_PASSWORD.`,
 		Example: `  relink imap imaps://me@mail.example.org/INBOX
   relink imap --dest Fixed imaps://me@mail.example.org/INBOX
-  relink imap --replace --unwrap --since 2024-01-01 'imaps://me@mail.example.org/Archive/*'
-  relink imap --export Maildir imaps://me@mail.example.org/INBOX`,
+  relink imap --export Maildir imaps://me@mail.example.org/INBOX
+  relink imap --replace --unwrap --since 2024-01-01 'imaps://me@mail.example.org/*'
+  relink imap --undo 'imaps://me@mail.example.org/*'`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			for _, name := range []string{"dest", "export", "backup", "state"} {
-				if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
-					return usagef("--%s is empty", name)
-				}
-			}
-			if cmd.Flag("backup").Changed && !f.replace {
-				return usagef("--backup goes with --replace")
+			if err := f.check(cmd); err != nil {
+				return err
 			}
 			if err := f.completeJob(args[0]); err != nil {
 				return err
@@ -63,10 +59,11 @@ in --dest, use RELINK_IMAP_DEST_PASSWORD or RELINK_IMAP_DEST_TOKEN.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.job.Dest, "dest", "", "copy every message to this `MAILBOX`, or to another account's URL")
-	flags.BoolVar(&f.replace, "replace", false, "swap the messages that change")
-	flags.StringVar(&f.job.Backup, "backup", imapbatch.DefaultBackup, "`MAILBOX` for the originals of --replace")
 	flags.StringVar(&f.job.ExportDir, "export", "", "write every message to a Maildir at `DIR`")
-	cmd.MarkFlagsMutuallyExclusive("dest", "replace", "export")
+	flags.BoolVar(&f.replace, "replace", false, "swap the messages that change")
+	flags.BoolVar(&f.undo, "undo", false, "put back the originals of --replace")
+	cmd.MarkFlagsMutuallyExclusive("dest", "export", "replace", "undo")
+	flags.StringVar(&f.job.Backup, "backup", imapbatch.DefaultBackup, "`MAILBOX` for the originals of --replace")
 	flags.StringVar(&f.job.StatePath, "state", "", "the state `FILE` (default: in the user's state folder)")
 	addDate(cmd, &f.job.Since, "since", "only messages that arrived on this day or later")
 	addDate(cmd, &f.job.Before, "before", "only messages that arrived before this day")
@@ -80,114 +77,121 @@ in --dest, use RELINK_IMAP_DEST_PASSWORD or RELINK_IMAP_DEST_TOKEN.`,
 }
 
 func addDate(cmd *cobra.Command, target *time.Time, name, usage string) {
-	cmd.Flags().Var(&flagValue{"YYYY-MM-DD", "", func(text string) (err error) {
-		if *target, err = time.Parse(time.DateOnly, text); err != nil {
+	cmd.Flags().Var(&flagValue{kind: "YYYY-MM-DD", set: func(text string) error {
+		day, err := time.Parse(time.DateOnly, text)
+		if err != nil {
 			return errors.New("want a date such as 2024-12-31")
 		}
+		*target = day
 		return nil
 	}}, name, usage)
 }
 
-func (f *imapFlags) completeJob(url string) (err error) {
-	job := &f.job
-	if job.Source, job.Mailbox, err = imapbatch.ParseURL(url); err != nil {
-		return usageError{err}
-	}
-	switch {
-	case job.Timeout <= 0:
-		return usagef("--timeout must be positive")
-	case f.replace:
-		job.Mode = imapbatch.Replace
-	case job.ExportDir != "":
-		job.Mode = imapbatch.Export
-	case job.Dest != "":
-		job.Mode = imapbatch.Copy
-	}
-	if strings.Contains(job.Dest, "://") {
-		job.DestAccount = &imapbatch.Account{}
-		if *job.DestAccount, job.Dest, err = imapbatch.ParseURL(job.Dest); err != nil {
-			return usagef("--dest: %w", err)
+func (f *imapFlags) check(cmd *cobra.Command) error {
+	for _, name := range []string{"dest", "export", "backup", "state"} {
+		flag := cmd.Flag(name)
+		if flag.Changed && flag.Value.String() == "" {
+			return usagef("--%s is empty", name)
 		}
 	}
-	if job.Retries == 0 {
-		job.Retries = -1
+	switch {
+	case cmd.Flag("backup").Changed && !f.replace && !f.undo:
+		return usagef("--backup goes with --replace or --undo")
+	case f.job.Timeout <= 0:
+		return usagef("--timeout must be positive")
 	}
-	job.Shard, job.Jobs, job.Work = f.shard, f.jobs, mailbox.Rewrite(f.links.policy(), &f.parse)
+	return nil
+}
+
+func (f *imapFlags) mode() imapbatch.Mode {
+	switch {
+	case f.replace:
+		return imapbatch.Replace
+	case f.undo:
+		return imapbatch.Undo
+	case f.job.ExportDir != "":
+		return imapbatch.Export
+	case f.job.Dest != "":
+		return imapbatch.Copy
+	}
+	return imapbatch.Report
+}
+
+func (f *imapFlags) completeJob(url string) (err error) {
+	job := &f.job
+	job.Mode = f.mode()
+	job.Source, job.Mailbox, err = imapbatch.ParseURL(url)
+	if err != nil {
+		return usageError{err}
+	}
+	if strings.Contains(job.Dest, "://") {
+		account, name, err := imapbatch.ParseURL(job.Dest)
+		if err != nil {
+			return usagef("--dest: %w", err)
+		}
+		job.DestAccount = &account
+		job.Dest = name
+	}
+	if job.Retries == 0 {
+		job.Retries = -1 // A Job takes zero for the default.
+	}
+	job.Shard = f.shard
+	job.Jobs = f.jobs
+	job.Work = mailbox.Rewrite(f.links.policy(), &f.parse)
 	job.Settings = f.settings()
 	if job.StatePath == "" && job.Mode != imapbatch.Report {
-		if job.StatePath, err = defaultStatePath(job); err != nil {
+		job.StatePath, err = defaultStatePath(job)
+		if err != nil {
 			return err
 		}
 	}
 	return f.login.complete(&job.Source, job.DestAccount)
 }
 
-// settings hashes the flags that decide what a rewrite gives. Only a hash is stored,
-// as a URL among them may hold a secret.
-//
-// State files hold the result, and another value makes --replace start over. So the
-// text must stay as it is, and a new flag adds to it only when that flag is given.
-func (f *imapFlags) settings() string {
-	var mappings []string
-	for _, mapping := range f.links.mappings {
-		mappings = append(mappings, "{"+mapping.Old+" "+mapping.New+"}")
-	}
-	parse := &f.parse
-	text := fmt.Sprintf("%s%t [%s] {%s %t [] %d %d %d %d %d %d}",
-		f.links.to, f.links.unwrap, strings.Join(mappings, " "), parse.Base, parse.Strict,
-		parse.MaxSize, parse.MaxDepth, parse.MaxParts, parse.MaxHeader, parse.MaxNesting, parse.MaxOutput)
-	return fmt.Sprintf("%x", xxh3.HashString(text))
-}
-
-// defaultStatePath follows the XDG base directory specification. Each account and shard has a file.
-func defaultStatePath(job *imapbatch.Job) (string, error) {
-	folder := os.Getenv("XDG_STATE_HOME")
-	if runtime.GOOS == "windows" && folder == "" {
-		folder = os.Getenv("LocalAppData")
-	}
-	if !filepath.IsAbs(folder) {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", fmt.Errorf("no folder for the state file (%w): name one with --state", err)
-		}
-		folder = filepath.Join(home, ".local", "state")
-	}
-	name := fmt.Sprintf("imap-%016x", xxh3.HashString(job.Source.String()))
-	if job.Shard.Count > 1 {
-		name += fmt.Sprintf("-%d-of-%d", job.Shard.Index, job.Shard.Count)
-	}
-	return filepath.Join(folder, "relink", name+".db"), nil
-}
-
 func (f *imapFlags) run() error {
 	ctx, stop := interruptible()
 	defer stop()
+	job := f.job
 	var total int64
-	progress := newProgress(func() int64 { return total }, true)
-	isReport := f.job.Mode == imapbatch.Report
-	f.job.Found = func(bytes int64) {
+	progress := f.newProgress(func() int64 { return total }, job.Mode != imapbatch.Undo)
+	job.Found = func(bytes int64) {
 		total = progress.done + bytes
 		progress.setTotal(total)
 	}
-	f.job.Notice = func(text string) { progress.print(text) }
-	f.job.Done = func(m *mailbox.Message) {
-		if progress.report(m); isReport && m.Err == nil && m.Rewritten > 0 {
-			line := printable(m.Name) + ": " + plural(m.Rewritten, "link") + " would be rewritten\n"
-			if progress.bar != nil && isTerminal(os.Stdout) {
-				_, _ = io.WriteString(progress.out, line) // above the bar
-			} else {
-				_, _ = io.WriteString(os.Stdout, line) // A closed pipe ends the process by itself.
-			}
+	job.Notice = progress.print
+	job.Done = func(o *mailbox.Outcome) {
+		progress.add(o)
+		if job.Mode == imapbatch.Report && o.Err == nil && o.Rewritten > 0 {
+			line := printable(o.Name) + ": " + plural(o.Rewritten, "link") + " would be rewritten\n"
+			_, _ = io.WriteString(stdoutBeside(progress), line) // A closed pipe ends the process by itself.
 		}
 	}
-	summary, err := imapbatch.Run(ctx, f.job)
+	switch job.Mode {
+	case imapbatch.Copy, imapbatch.Export:
+		progress.counts = mailbox.Counts{imapbatch.Copied: 0, imapbatch.AlreadyThere: 0}
+		job.DoneBefore = func(messages int) { progress.counts.Add(imapbatch.AlreadyThere, messages) }
+	case imapbatch.Undo:
+		progress.counts = mailbox.Counts{imapbatch.Restored: 0}
+	}
+
+	summary, err := imapbatch.Run(ctx, job)
 	progress.finish()
-	if err == nil || summary.Messages > 0 {
-		if isReport {
-			printSummary(summary, "would change", "to rewrite")
-		} else {
-			printSummary(summary, "changed", "rewritten")
-		}
+	switch {
+	case err != nil && summary.Messages == 0:
+	case job.Mode == imapbatch.Report:
+		progress.summarize(summary, "would change", "to rewrite")
+	case job.Mode == imapbatch.Undo:
+		progress.summarize(summary, "", "")
+	default:
+		progress.summarize(summary, "changed", "rewritten")
 	}
 	return outcome(ctx, summary, err)
+}
+
+// stdoutBeside returns standard output or, where a bar shares the terminal with it, the lines above the bar.
+func stdoutBeside(p *progress) io.Writer {
+	if p.bar != nil && isTerminal(os.Stdout) {
+		return p.out
+	}
+	return os.Stdout
 }

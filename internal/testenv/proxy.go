@@ -17,7 +17,7 @@ type Relay func(to io.Writer, from io.Reader, toServer bool)
 
 // NewProxy starts a proxy on loopback in front of a server, and returns its address.
 func NewProxy(tb testing.TB, server string, relay Relay) string {
-	listener := freeAddress(tb)
+	listener := listenOnLoopback(tb)
 	tb.Cleanup(func() { _ = listener.Close() })
 	go func() {
 		for {

@@ -2,6 +2,7 @@ package imapbatch
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"errors"
 	"net"
@@ -21,6 +22,8 @@ type Account struct {
 
 	// Password is used unless there is an OAuth Token.
 	Password, Token string
+	// NewToken, if set, is asked for the OAuth token at the start, and again whenever the server refuses the last one.
+	NewToken func(context.Context) (string, error)
 }
 
 // ParseURL reads imaps://user@host/Mailbox or imap://user@host/Mailbox. The
@@ -41,7 +44,8 @@ func ParseURL(rawURL string) (account Account, mailbox string, err error) {
 		port = "993"
 	}
 	account.Address = net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), port))
-	if decoded, err := url.PathUnescape(mailbox); err == nil { // Otherwise its "%" is a wildcard.
+	decoded, err := url.PathUnescape(mailbox)
+	if err == nil { // Otherwise its "%" is a wildcard.
 		mailbox = decoded
 	}
 	return account, strings.TrimSuffix(mailbox, "/"), nil
@@ -52,8 +56,3 @@ func (a Account) String() string { return a.User + "@" + a.Address }
 
 // GoString keeps the secrets out of %#v.
 func (a Account) GoString() string { return a.String() }
-
-func (a Account) host() string {
-	host, _, _ := net.SplitHostPort(a.Address) // Dialling has reported a bad address.
-	return host
-}

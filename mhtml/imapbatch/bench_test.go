@@ -14,11 +14,15 @@ import (
 	. "github.com/relink/relink/internal/testenv"
 )
 
-const benchMessages, benchSize, benchRoundTrip = 10_000, 50_000, 20 * time.Millisecond
+const (
+	benchMessages  = 10_000
+	benchSize      = 50_000
+	benchRoundTrip = 20 * time.Millisecond
+)
 
 // BenchmarkCopy copies one mailbox to another account over a slow link, beside mbsync doing the same.
 func BenchmarkCopy(b *testing.B) {
-	server := NewDovecot(b, "")
+	server := NewDovecot(b, "mail_fsync = optimized") // its default
 	proxy := NewProxy(b, server.Address, Delay(benchRoundTrip))
 	source := newUser(b, server, samples[0])
 	inbox := filepath.Join(server.Home, "mail", source.account.User, "Maildir", "cur")
@@ -35,8 +39,10 @@ func BenchmarkCopy(b *testing.B) {
 				dest := newUser(b, server)
 				dest.account.Address = proxy
 				copyTo(b, dest)
-				if status, err := dest.client.Status("INBOX", &imap.StatusOptions{NumMessages: true}).Wait(); err != nil || *status.NumMessages != benchMessages {
-					b.Fatalf("not every message was copied (%v)", err)
+				status, err := dest.client.Status("INBOX", &imap.StatusOptions{NumMessages: true}).Wait()
+				Must(b, err)
+				if *status.NumMessages != benchMessages {
+					b.Fatal("not every message was copied")
 				}
 			}
 			b.ReportMetric(float64(b.N)*benchMessages/b.Elapsed().Seconds(), "messages/s")
@@ -45,7 +51,8 @@ func BenchmarkCopy(b *testing.B) {
 	measure("relink", func(_ *testing.B, dest *user) {
 		source.loseState()
 		job := source.job(Copy)
-		job.DestAccount, job.Dest = &dest.account, "INBOX"
+		job.DestAccount = &dest.account
+		job.Dest = "INBOX"
 		source.run(job)
 	})
 	measure("mbsync", func(b *testing.B, dest *user) {

@@ -7,106 +7,160 @@ import (
 // copier is the target of [Copy].
 type copier struct {
 	*appender
-	free *holdings // what the destination holds that the journal does not know
+	// unknown is what the destination holds apart from the copies of messages that are still in the source.
+	unknown *mailboxCatalog
+	// earlierCopies are those whose messages have left the source, as an original does under Replace.
+	earlierCopies map[imap.UID]bool
 	// unplaced counts, by sum, the copies for which a server without UIDPLUS gave no UID.
 	unplaced map[string]int
 }
 
 func newCopier(p *pass) (*copier, error) {
-	name, err := p.targetName(p.Dest, p.folder)
-	if err == nil {
-		err = p.writer.ensure(name)
-	}
+	name, err := p.destName()
 	if err != nil {
+		return nil, err
+	}
+	if err := p.writer.Ensure(name, true); err != nil {
 		return nil, err
 	}
 	a, err := newAppender(p, name)
 	if err != nil {
 		return nil, err
 	}
-	return &copier{appender: a}, p.openJournal(p.DestAccount.String()+"/"+name, a.mailbox.UIDValidity)
+	return &copier{appender: a}, p.openJournal(p.copyTarget(name), a.dest.UIDValidity)
+}
+
+func (p *pass) copyTarget(dest string) string { return p.DestAccount.String() + "/" + dest }
+
+// destName returns the mailbox that takes the source's messages.
+func (p *pass) destName() (string, error) {
+	parent := p.Dest
+	if parent != "" {
+		resolved, err := p.writer.Resolve(parent)
+		if err != nil || !p.hasPattern() {
+			return resolved, err
+		}
+		parent = resolved
+	}
+	path, formerPath, err := p.paths()
+	if err != nil {
+		return "", err
+	}
+	names, err := p.writer.Names()
+	if err != nil {
+		return "", err
+	}
+	name := names.Join(parent, path)
+	if parent == "" {
+		name = names.Qualify(name)
+	}
+
+	former := names.Join(parent, formerPath)
+	if !p.hasPattern() {
+		former = p.name
+	}
+	if former == name || hasJournal(p.db, journalName(p.Source, p.name, p.copyTarget(former))) {
+		return former, nil
+	}
+	if parent != "" {
+		exists, err := p.writer.Exists(former)
+		if exists || err != nil {
+			return former, err
+		}
+	}
+	return name, nil
 }
 
 func (c *copier) recover() error {
-	if len(c.journal.at(sending)) > 0 {
-		if err := c.waitForQuiet(); err != nil {
-			return err
-		}
-	}
-	found, err := c.findSent(finished)
-	for _, uid := range found {
-		c.settle(&c.recovered(uid).Message)
-	}
-	if h := &c.journal.header; h.Settings != c.Settings {
-		h.Settings = c.Settings
+	if c.journal.header.Settings != c.Settings {
+		c.journal.setSettings(c.Settings)
 		c.Notice(c.name + ": the options have changed; messages that were copied before stay as they are")
+	}
+	if len(c.journal.at(sending)) == 0 {
+		return nil
+	}
+	if err := c.waitForQuiet(); err != nil {
+		return err
+	}
+	found, err := c.recoverSent(finished)
+	for _, uid := range found {
+		c.settleCopied(c.recovered(uid))
 	}
 	return err
 }
 
-// adopt returns the messages that the destination does not hold yet.
-func (c *copier) adopt(batch []*item) (missing []*item, err error) {
-	if c.free == nil {
-		if c.free, err = survey(c.writer, c.owned()); err != nil {
-			return nil, err
-		}
-		c.free.identify, c.unplaced = true, map[string]int{}
-		for _, r := range c.journal.records {
-			if r.Stage == finished && r.Copy == 0 {
-				c.unplaced[r.Sum]++
-			}
-		}
-	}
-	if err := c.free.load(datesOf(batch), nil); err != nil {
-		return nil, err
-	}
-	for _, it := range batch {
-		if uid := c.findCopy(it); uid != 0 {
-			it.Rewritten, it.Warnings = 0, nil
-			c.done(it, uid)
-		} else {
-			missing = append(missing, it)
-		}
-	}
-	return missing, nil
-}
-
-func (c *copier) findCopy(it *item) imap.UID {
-	date := it.date.Unix()
-	if len(c.free.byDate[date]) == 0 {
-		return 0
-	}
-	for _, m := range c.free.byDate[date] {
-		if !m.taken && c.unplaced[m.sum] > 0 {
-			m.taken = true
-			c.unplaced[m.sum]--
-		}
-	}
-	sum := sumOf(it.content)
-	if uid := c.free.take(date, func(m *held) bool { return m.sum == sum }); uid != 0 {
-		return uid
-	}
-	identity := fingerprintOf(it.original).mark(sameWords)
-	return c.free.take(date, func(m *held) bool { return m.identity == identity })
-}
-
 func (c *copier) deliver(batch []*item) error {
-	if len(batch) > 0 {
-		var err error
-		if batch, err = c.adopt(batch); err != nil {
-			return err
-		}
+	missing, err := c.withoutCopies(batch)
+	if err != nil {
+		return err
 	}
-	confirmed, err := c.send(batch, finished)
-	for _, it := range confirmed {
-		c.settle(&it.Message)
-	}
+	confirmed, err := c.send(missing, finished)
+	c.settleCopied(confirmed...)
 	return err
 }
 
 func (c *copier) finish() error {
-	if err := c.deliver(nil); err != nil {
+	confirmed, err := c.confirm(0, finished)
+	c.settleCopied(confirmed...)
+	if err != nil {
 		return err
 	}
 	return c.removeStrays()
+}
+
+func (p *pass) settleCopied(items ...*item) {
+	for _, it := range items {
+		it.Counts.Add(Copied, 1)
+		p.settle(it)
+	}
+}
+
+// withoutCopies settles the messages that the destination holds already, and returns the others.
+func (c *copier) withoutCopies(batch []*item) ([]*item, error) {
+	if c.unknown == nil {
+		if err := c.listDest(); err != nil {
+			return nil, err
+		}
+	}
+	if err := c.unknown.read(datesOf(batch), nil); err != nil {
+		return nil, err
+	}
+	lookups := c.unknown.lookups(batch)
+	for _, l := range lookups {
+		c.claimUnplaced(l)
+	}
+	c.unknown.claimCopies(lookups, func(m *stored) bool { return c.earlierCopies[m.uid] })
+	for _, l := range lookups {
+		if l.found != nil {
+			c.journal.forgetStrays(l.uid)
+			c.alreadyThere(l.item, l.found.uid)
+		}
+	}
+	return withoutFound(batch, lookups), nil
+}
+
+func (c *copier) listDest() (err error) {
+	c.earlierCopies = map[imap.UID]bool{}
+	c.unplaced = map[string]int{}
+	known := map[imap.UID]bool{}
+	for uid, r := range c.journal.records {
+		switch {
+		case r.Stage != finished:
+		case !c.isPresent(uid):
+			c.earlierCopies[r.Copy] = true
+		case r.Copy == 0:
+			c.unplaced[r.Sum]++
+		default:
+			known[r.Copy] = true
+		}
+	}
+	c.unknown, err = listMailbox(c.dest, func(uid imap.UID) bool { return !known[uid] })
+	return err
+}
+
+// claimUnplaced keeps a message from taking the copies of its twins for its own.
+func (c *copier) claimUnplaced(l *lookup) {
+	for ; c.unplaced[l.after.sum] > 0; c.unplaced[l.after.sum]-- {
+		c.unknown.claimCopies([]*lookup{{item: l.item, before: l.before, after: l.after}}, func(*stored) bool { return false })
+	}
 }

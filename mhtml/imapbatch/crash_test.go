@@ -1,10 +1,9 @@
 package imapbatch
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
+	"math"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -14,151 +13,202 @@ import (
 	"github.com/emersion/go-imap/v2"
 
 	. "github.com/relink/relink/internal/testenv"
-	"github.com/relink/relink/mhtml/mailbox"
 )
 
-// cutAt passes a number of steps, and then cuts every connection. A step is a command or its answer.
-func cutAt(left *atomic.Int64) Relay {
-	return byCommand(func(to io.Writer, text []byte, toServer bool) bool {
-		if (toServer || text[0] != '*') && left.Add(-1) < 0 || left.Load() < 0 {
-			return false
+// cutAfter passes a number of steps, and then cuts every connection. A step is a command or its answer.
+func cutAfter(left *atomic.Int64) Relay {
+	command := func(unit string) string {
+		if left.Add(-1) < 0 {
+			return hangUp
 		}
-		return forward(to, text)
-	})
+		return unit
+	}
+	response := func(unit string) string {
+		if unit[0] == '*' && left.Load() >= 0 {
+			return unit
+		}
+		return command(unit)
+	}
+	return habits(command, response)
+}
+
+// stepsToLogIn are those of two sessions, before which nothing can have changed.
+const stepsToLogIn = 12
+
+// runWithCut runs a job that is cut after some steps, and then again. It returns the steps that the first run took.
+func runWithCut(t *testing.T, server *IMAPServer, mode Mode, steps int64, loseState bool) int64 {
+	var left atomic.Int64
+	left.Store(math.MaxInt32)
+	u := newUser(t, server, samples...)
+	u.through(cutAfter(&left))
+	if mode == Undo {
+		u.run(u.job(Replace))
+	}
+	left.Store(steps)
+	u.try(u.job(mode))
+	taken := steps - left.Swap(math.MaxInt32)
+	if loseState {
+		u.loseState()
+		time.Sleep(300 * time.Millisecond) // Nothing tells this run to wait for the server.
+	}
+	u.run(u.job(mode))
+	u.expectDone(mode)
+	return taken
 }
 
 func TestCutAtEachStep(t *testing.T) {
-	server := NewDovecot(t, "mail_fsync = never")
-	for _, c := range []struct {
-		name      string
-		mode      Mode
-		loseState bool
-	}{{"replace", Replace, false}, {"replace and lose the state", Replace, true}, {"copy", Copy, false}, {"copy and lose the state", Copy, true}} {
-		t.Run(c.name, func(t *testing.T) {
-			t.Parallel()
-			for steps, cut := int64(0), true; cut; steps++ {
-				t.Run(fmt.Sprint(steps), func(t *testing.T) {
-					var left atomic.Int64
-					left.Store(steps)
-					u := newUser(t, server, samples...)
-					u.account.Address = NewProxy(t, server.Address, cutAt(&left))
-					_, err := Run(t.Context(), u.job(c.mode))
-					if cut = err != nil; !cut && steps < 30 {
-						t.Errorf("the whole job took only %d steps", steps)
-					}
-					if left.Store(1 << 30); c.loseState {
-						u.loseState()
-						time.Sleep(100 * time.Millisecond) // Nothing tells this run to wait for the server.
-					}
-					u.run(u.job(c.mode))
-					u.expectDone(c.mode)
-				})
+	t.Parallel()
+	server := NewDovecot(t, "")
+	cuts := scenarios{}
+	for name, mode := range map[string]Mode{"copy": Copy, "replace": Replace, "undo": Undo} {
+		total := runWithCut(t, server, mode, math.MaxInt32, false)
+		if total < 30 {
+			t.Errorf("%s took only %d steps", name, total)
+		}
+		for steps := int64(stepsToLogIn); steps < total; steps++ {
+			cuts[fmt.Sprint(name, " ", steps)] = func(t *testing.T, server *IMAPServer) { runWithCut(t, server, mode, steps, false) }
+			if mode != Undo {
+				cuts[fmt.Sprint(name, " without state ", steps)] = func(t *testing.T, server *IMAPServer) { runWithCut(t, server, mode, steps, true) }
 			}
-		})
+		}
 	}
+	cuts.runOn(t, server)
 }
 
 func TestInterference(t *testing.T) {
-	server := NewDovecot(t, "")
-	for name, test := range map[string]func(*testing.T, *Dovecot){
-		"reconnect": testReconnects, "timeout": testTimeout, "late": testLateAppend, "vanished": testOtherClient,
-	} {
-		t.Run(name, func(t *testing.T) { test(t, server) })
+	t.Parallel()
+	scenarios{
+		"reconnect":           testReconnects,
+		"timeout":             testTimeout,
+		"late":                testLateAppend,
+		"other client":        testOtherClient,
+		"missing replacement": testOriginalStaysWithoutItsReplacement,
+		"undo half done":      testUndoOfHalfDoneReplace,
+	}.runOnDovecotAndCyrus(t)
+}
+
+// cutAtFirst returns a habit that hangs up in place of the first unit that holds a text.
+func cutAtFirst(text string) func(string) string {
+	var done atomic.Bool
+	return func(unit string) string {
+		if isCommand(unit, text) && !done.Swap(true) {
+			return hangUp
+		}
+		return unit
 	}
 }
 
-func isCommand(text []byte, toServer bool, name string) bool {
-	line, _, _ := bytes.Cut(text, []byte("\n"))
-	return toServer && bytes.Contains(line, []byte(name))
-}
-
-func testReconnects(t *testing.T, server *Dovecot) {
+func testReconnects(t *testing.T, server *IMAPServer) {
 	for _, mode := range []Mode{Copy, Replace} {
-		var appends atomic.Int64
 		u := newUser(t, server, samples...)
-		u.account.Address = NewProxy(t, server.Address, byCommand(func(to io.Writer, text []byte, _ bool) bool {
-			return (!bytes.Contains(text, []byte("[APPENDUID")) || appends.Add(1) != 2) && forward(to, text)
-		}))
+		u.through(habits(nil, cutAtFirst("[APPENDUID")))
 		job := u.job(mode)
 		job.Retries = 2
-		if got := u.run(job); got.Messages < 4 || got.Changed != 3 || got.Failed != 0 {
+		if got := u.run(job); got.Messages != 4 || got.Changed != 3 || got.Failed != 0 || got.counts["done before"] != 0 {
 			t.Errorf("mode %d: got %+v", mode, got)
 		}
 		u.expectDone(mode)
 	}
 }
 
-func testTimeout(t *testing.T, server *Dovecot) {
+func testTimeout(t *testing.T, server *IMAPServer) {
 	var stalled atomic.Bool
 	u := newUser(t, server, samples...)
-	u.account.Address = NewProxy(t, server.Address, byCommand(func(to io.Writer, text []byte, toServer bool) bool {
-		return isCommand(text, toServer, "BODY.PEEK[]") && !stalled.Swap(true) || forward(to, text)
-	}))
-	var notice string
+	u.through(habits(func(command string) string {
+		if isCommand(command, "BODY.PEEK[]") && !stalled.Swap(true) {
+			return ""
+		}
+		return command
+	}, nil))
 	job := u.job(Copy)
-	job.Timeout, job.Retries, job.Notice = 2*time.Second, 1, func(text string) { notice = text }
-	if u.run(job); !strings.Contains(notice, "did not answer") {
-		t.Errorf("got notice %q", notice)
+	job.Timeout = 2 * time.Second
+	job.Retries = 3
+	if got := u.run(job); !strings.Contains(got.text, "did not answer") {
+		t.Errorf("got %q", got.text)
 	}
 	u.expectDone(Copy)
 }
 
-// The server gets an APPEND only after its client has died and a second run has sent the message again.
-func testLateAppend(t *testing.T, server *Dovecot) {
-	for _, mode := range []Mode{Copy, Replace} {
+// The server gets an APPEND only after its client has died and a second run has sent the messages again.
+func testLateAppend(t *testing.T, server *IMAPServer) {
+	for mode, box := range map[Mode]string{Copy: "Out", Replace: "INBOX"} {
 		var held atomic.Bool
-		release, arrived := make(chan struct{}), make(chan struct{})
-		u := newUser(t, server, samples...)
-		u.account.Address = NewProxy(t, server.Address, byCommand(func(to io.Writer, text []byte, toServer bool) bool {
-			if isCommand(text, toServer, "APPEND") && !held.Swap(true) {
+		release := make(chan struct{})
+		u := newUser(t, server, changing...)
+		u.through(habits(func(command string) string {
+			if isCommand(command, "APPEND") && !held.Swap(true) {
 				<-release
-				forward(to, text)
-				time.Sleep(500 * time.Millisecond)
-				close(arrived)
-				return false
 			}
-			return forward(to, text)
-		}))
+			return command
+		}, nil))
 		job := u.job(mode)
 		job.Timeout = time.Second
-		if _, err := Run(t.Context(), job); err == nil {
-			t.Fatal("the first run did not fail")
+		for !held.Load() {
+			if u.try(job).err == nil {
+				t.Fatal("the first run did not fail")
+			}
 		}
 		u.run(u.job(mode))
 		close(release)
-		<-arrived
-		if box := map[Mode]string{Copy: "Out", Replace: "INBOX"}[mode]; len(u.list(box)) != len(samples)+1 {
-			t.Fatalf("mode %d: the late message did not arrive", mode)
+		for tries := 0; len(u.list(box)) < 2*len(changing); tries++ {
+			if tries == 200 {
+				t.Fatalf("mode %d: the late messages did not arrive", mode)
+			}
+			time.Sleep(50 * time.Millisecond)
 		}
 		u.run(u.job(mode))
-		u.expectDone(mode)
+		u.expect(box, fixed(t, changing...)...)
+	}
+}
+
+// before returns a habit that does something once, before the first unit that holds a text is passed on.
+func before(text string, action func()) func(string) string {
+	action = sync.OnceFunc(action)
+	return func(unit string) string {
+		if isCommand(unit, text) {
+			action()
+		}
+		return unit
 	}
 }
 
 // Another client removes one message and flags another, before the fetch or before the swap.
-func testOtherClient(t *testing.T, server *Dovecot) {
+func testOtherClient(t *testing.T, server *IMAPServer) {
 	for _, moment := range []string{"BODY.PEEK[]", "APPEND"} {
 		u := newUser(t, server, samples[0], samples[2])
-		interfere := sync.OnceFunc(func() {
-			_, _ = u.client.Select("INBOX", nil).Wait()
-			_ = u.client.Store(imap.UIDSetNum(1), &imap.StoreFlags{Op: imap.StoreFlagsAdd, Flags: []imap.Flag{imap.FlagAnswered}}, nil).Close()
-			_ = u.client.Store(imap.UIDSetNum(2), &imap.StoreFlags{Op: imap.StoreFlagsAdd, Flags: []imap.Flag{imap.FlagDeleted}}, nil).Close()
-			_ = u.client.Expunge().Close()
-		})
-		job := u.job(Replace)
-		job.Source.Address = NewProxy(t, server.Address, byCommand(func(to io.Writer, text []byte, toServer bool) bool {
-			if isCommand(text, toServer, moment) {
-				interfere()
-			}
-			return forward(to, text)
-		}))
-		var failure error
-		job.Done = func(m *mailbox.Message) { failure = errors.Join(failure, m.Err) }
-		if got := u.run(job); got.Failed != 1 || !errors.Is(failure, ErrVanished) {
-			t.Errorf("before %s: got %+v, %v", moment, got, failure)
+		u.through(habits(before(moment, func() {
+			u.flag("INBOX", 1, imap.FlagAnswered)
+			u.remove("INBOX", 2)
+		}), nil))
+		if got := u.run(u.job(Replace)); got.Failed != 1 || !errors.Is(got.failures, ErrVanished) {
+			t.Errorf("before %s: got %+v", moment, got)
 		}
-		answered := mail{samples[0].content, 1, []imap.Flag{imap.FlagAnswered}}
+		answered := samples[0].with(imap.FlagAnswered)
 		u.expect("INBOX", fixed(t, answered)...)
 		u.expect(DefaultBackup, answered)
 	}
+}
+
+// The server confirms a replacement, which is gone by the time of the swap.
+func testOriginalStaysWithoutItsReplacement(t *testing.T, server *IMAPServer) {
+	list := numbered(2)
+	u := newUser(t, server, list...)
+	u.through(habits(nil, before("[APPENDUID", func() { u.remove("INBOX", 3) })))
+	if got := u.run(u.job(Replace)); got.Failed != 1 || !errors.Is(got.failures, errNoReplacement) {
+		t.Errorf("got %+v", got)
+	}
+	u.expect("INBOX", list[0], fixed(t, list[1])[0])
+	u.expect(DefaultBackup, list[1])
+	u.run(u.job(Replace))
+	u.expect("INBOX", fixed(t, list...)...)
+}
+
+func testUndoOfHalfDoneReplace(t *testing.T, server *IMAPServer) {
+	u := newUser(t, server, samples...)
+	u.through(habits(nil, cutAtFirst("[APPENDUID")))
+	if u.try(u.job(Replace)).err == nil {
+		t.Fatal("the first run did not fail")
+	}
+	u.run(u.job(Undo))
+	u.expectDone(Undo)
 }

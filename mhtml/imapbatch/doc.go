@@ -1,14 +1,13 @@
 // Package imapbatch rewrites the messages of a live IMAP account, with no
 // message lost, doubled or marked as read, whatever interrupts a run.
 //
-// [Run] only reports, unless its [Job] says to copy, export or replace. Each
+// [Run] only reports, unless its [Job] says to copy, export, replace or undo. Each
 // change is journalled in a state file before it is sent. The server's content
 // is the final word: a message that is already where it belongs is recognized
 // there, so a run that has lost its state is slower but still right.
 //
 // # Limits
 //
-// A job uses two connections. It holds a few batches of 8 MiB in memory, plus
-// some bytes for each message of the mailbox. It recognizes a copy by its bytes,
-// so a server that alters what it stores can get a second copy after a crash.
+// A job uses up to three connections. It holds a few batches of 8 MiB in memory,
+// plus some bytes for each message of the mailbox.
 package imapbatch

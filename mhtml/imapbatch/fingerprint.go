@@ -1,10 +1,9 @@
 package imapbatch
 
 import (
-	"bytes"
 	"cmp"
 	"mime"
-	netmail "net/mail"
+	"net/mail"
 	"slices"
 	"strings"
 
@@ -17,7 +16,7 @@ import (
 // likeness is a way in which two messages can be the same.
 type likeness uint8
 
-// The likenesses, from the strictest. All but the first also compare the subject,
+// The likenesses. All but the first also compare the subject,
 // and the Message-ID or else the addresses.
 const (
 	sameBytes likeness = iota
@@ -27,6 +26,8 @@ const (
 	sameRichParts
 	// sameWords also allows other links, so it holds between a message and any rewrite of it.
 	sameWords
+	// sameHeadersAndWords is sameWords between messages whose headers nothing else has touched.
+	sameHeadersAndWords
 
 	likenessCount
 )
@@ -65,16 +66,12 @@ func (f *fingerprint) markWithoutID(l likeness) mark {
 	return mark{likeness: l, subject: f.subject, addresses: f.addresses, content: f.content[l]}
 }
 
-// marks returns all that a stored message can be found by. Its Message-ID may be one that the server added.
-func (f *fingerprint) marks() []mark {
-	var marks []mark
-	for l := range likenessCount {
-		marks = append(marks, f.mark(l))
-		if l != sameBytes && f.key != "" {
-			marks = append(marks, f.markWithoutID(l))
-		}
+// marks returns what a stored message can be found by. Its Message-ID may be one that the server added.
+func (f *fingerprint) marks(l likeness) []mark {
+	if l == sameBytes || f.key == "" {
+		return []mark{f.mark(l)}
 	}
-	return marks
+	return []mark{f.mark(l), f.markWithoutID(l)}
 }
 
 func fingerprintOf(data []byte) *fingerprint {
@@ -82,7 +79,7 @@ func fingerprintOf(data []byte) *fingerprint {
 	msg, err := mhtml.Parse(data, nil)
 	if err != nil {
 		whole := hashText(string(data)).all
-		f.content = [likenessCount]uint64{sameParts: whole, sameRichParts: whole, sameWords: whole}
+		f.content = [likenessCount]uint64{sameParts: whole, sameRichParts: whole, sameWords: whole, sameHeadersAndWords: whole}
 		return f
 	}
 	for _, part := range msg.Parts() {
@@ -97,7 +94,20 @@ func fingerprintOf(data []byte) *fingerprint {
 			f.content[sameWords] += hashes.withoutLinks
 		}
 	}
+	f.content[sameHeadersAndWords] = f.content[sameWords] + hashHeaders(data)
 	return f
+}
+
+// hashHeaders leaves out the Content- headers, which a rewrite can change.
+func hashHeaders(data []byte) uint64 {
+	var hasher xxh3.Hasher
+	for name, value := range rawHeaders(data) {
+		name = strings.ToLower(name)
+		if !strings.HasPrefix(name, "content-") && name != "mime-version" {
+			_, _ = hasher.WriteString(name + ":" + withoutSpace(value)) // A hash takes any write.
+		}
+	}
+	return hasher.Sum64()
 }
 
 func hashSubject(data []byte) uint64 {
@@ -110,7 +120,7 @@ func hashAddresses(data []byte) uint64 {
 	var sum uint64
 	for _, name := range []string{"From", "To", "Cc"} {
 		raw := strings.Join(strings.Fields(rawHeader(data, name)), " ")
-		list, err := netmail.ParseAddressList(raw)
+		list, err := mail.ParseAddressList(raw)
 		if err != nil {
 			sum += xxh3.HashString(name + raw)
 		}
@@ -132,22 +142,21 @@ func isPlainAlternative(part *mhtml.Part) bool {
 type partHashes struct{ all, withoutLinks uint64 }
 
 func hashPart(part *mhtml.Part) partHashes {
-	content := part.Body()
-	var hashes partHashes
+	if !strings.HasPrefix(part.MediaType, "text/") && !strings.HasSuffix(part.MediaType, "xml") {
+		sum := xxh3.Hash(part.Body())
+		if part.Location() != "" { // It may have been embedded.
+			return partHashes{all: sum}
+		}
+		return partHashes{all: sum, withoutLinks: sum}
+	}
+	text, _ := part.Text() // It fails only for a part that has to be fetched.
 	switch {
 	case part.IsHTML():
-		return hashHTML(content)
+		return hashHTML(text)
 	case part.MediaType == "text/plain":
-		return hashText(string(content))
-	case strings.HasPrefix(part.MediaType, "text/") || strings.HasSuffix(part.MediaType, "xml"):
-		hashes.all = hashText(string(content)).all
-	case part.Location() != "": // It may have been embedded.
-		hashes.all = xxh3.Hash(content)
-	default:
-		hashes.all = xxh3.Hash(content)
-		hashes.withoutLinks = hashes.all
+		return hashText(text)
 	}
-	return hashes
+	return partHashes{all: hashText(text).all} // Links in a style sheet or a calendar are not words of their own.
 }
 
 // wordHasher hashes text without its white space.
@@ -177,9 +186,9 @@ func hashText(text string) partHashes {
 }
 
 // hashHTML leaves out tags and the declaration of the charset, which a server may add.
-func hashHTML(page []byte) partHashes {
+func hashHTML(page string) partHashes {
 	var hasher wordHasher
-	tokens := html.NewTokenizer(bytes.NewReader(page))
+	tokens := html.NewTokenizer(strings.NewReader(page))
 	inStyle := false
 	for tokens.Next() != html.ErrorToken {
 		token := tokens.Token()

@@ -1,115 +1,127 @@
 package imapbatch
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/emersion/go-imap/v2"
 )
 
-// prepare makes the backup before the first change, and notes what the mailbox holds.
-func (r *replacer) prepare() error {
-	if r.source != nil {
-		return nil
-	}
-	if err := r.writer.ensure(r.backupName); err != nil {
+// orphans finds the replacements that a run whose state is lost has left beside their originals.
+type orphans struct {
+	source *mailboxCatalog // as it was before this pass changed it
+
+	backup     *mailboxCatalog // nil until it is needed
+	backupNext imap.UID        // its UIDNEXT before this pass changed it
+
+	adopted map[kindOfMessage]int // by each likeness
+}
+
+type kindOfMessage struct {
+	date int64
+	mark mark
+}
+
+// prepareOrphans notes how the mailbox and its backup stand before the first change.
+func (r *replacer) prepareOrphans() error {
+	if err := r.needBackup(); err != nil {
 		return err
 	}
-	status, err := wait(r.writer, r.writer.Status(r.backupName, &imap.StatusOptions{UIDNext: true}).Wait)
+	status, err := r.writer.Status(r.backup)
 	if err != nil {
 		return err
 	}
-	r.backupNext = status.UIDNext
-	source, err := survey(r.writer, func(imap.UID) bool { return false })
+	source, err := listMailbox(r.dest, nil)
 	if err != nil {
 		return err
 	}
-	r.source = source
-	owned := r.owned()
-	for _, messages := range source.byDate {
-		for _, m := range messages {
-			m.taken = owned(m.uid)
+	known := r.journal.copies()
+	for date := range source.catalog {
+		for _, m := range source.on(date) {
+			m.claimed = known[m.uid]
 		}
 	}
+	r.orphans = &orphans{source: source, backupNext: status.UIDNext, adopted: map[kindOfMessage]int{}}
 	return nil
 }
 
-// adopt finds the replacements that a run whose state is lost left beside their originals.
-func (r *replacer) adopt(batch []*item) (missing, adopted []*item, err error) {
-	if len(batch) == 0 {
-		return nil, nil, nil
-	}
-	if err := r.prepare(); err != nil {
-		return nil, nil, err
-	}
-	sizes := map[int64]bool{}
-	for _, it := range batch {
-		sizes[int64(len(it.content))] = true
-	}
-	if err := r.source.load(datesOf(batch), func(m *held) bool { return sizes[m.size] }); err != nil {
-		return nil, nil, err
-	}
-	for _, it := range batch {
-		uid, err := r.findOrphan(it)
-		switch {
-		case err != nil:
+// adoptOrphans splits a batch into the messages that need a replacement and those that have one.
+func (r *replacer) adoptOrphans(batch []*item) (missing, adopted []*item, err error) {
+	if r.orphans == nil {
+		if err := r.prepareOrphans(); err != nil {
 			return nil, nil, err
-		case uid == 0:
-			missing = append(missing, it)
-		default:
-			r.journal.setStage(it.uid, copied, uid)
-			adopted = append(adopted, it)
 		}
 	}
-	return missing, adopted, nil
+	inBatch := map[imap.UID]bool{}
+	for _, it := range batch {
+		inBatch[it.uid] = true
+	}
+	if err := r.orphans.source.read(datesOf(batch), inBatch); err != nil {
+		return nil, nil, err
+	}
+	lookups := r.orphans.source.lookups(batch)
+	for _, by := range copyLikenesses {
+		for _, l := range lookups {
+			if l.found != nil {
+				continue
+			}
+			l.found, err = r.claimOrphan(l, by)
+			if err != nil {
+				return nil, nil, err
+			}
+			if l.found != nil {
+				r.journalAdopted(l)
+				adopted = append(adopted, l.item)
+			}
+		}
+	}
+	return withoutFound(batch, lookups), adopted, nil
 }
 
-// findOrphan counts, since an identical message may have been replaced before:
-// only a replacement for which the backup has no original belongs to this one.
-func (r *replacer) findOrphan(it *item) (imap.UID, error) {
-	key := twinKey{it.date.Unix(), sumOf(it.content)}
-	isCandidate := func(m *held) bool { return !m.taken && m.sum == key.sum && (m.uid > it.uid || r.renumbered) }
-	if !slices.ContainsFunc(r.source.byDate[key.date], isCandidate) {
-		return 0, nil
+func (r *replacer) journalAdopted(l *lookup) {
+	r.journal.set(l.uid, record{
+		Stage: copied, Copy: l.found.uid,
+		Sum: l.after.sum, Original: l.before.sum, Date: l.date.Unix(), Links: l.Rewritten,
+	})
+}
+
+// claimOrphan counts, since a twin may have been replaced before: only a
+// replacement for which the backup has no original belongs to this message.
+func (r *replacer) claimOrphan(l *lookup, by likeness) (*stored, error) {
+	replacements := l.copies(r.orphans.source.catalog, by)
+	isCandidate := func(m *stored) bool { return !m.claimed && (m.uid > l.uid || r.renumbered) }
+	if !slices.ContainsFunc(replacements, isCandidate) {
+		return nil, nil
 	}
-	if _, counted := r.surplus[key]; !counted {
-		backedUp, err := r.countBackedUp(it)
+	date := l.date.Unix()
+	backedUp, err := r.countBackedUp(date, l.before.mark(by))
+	if err != nil {
+		return nil, err
+	}
+	if len(replacements) <= backedUp+r.orphans.adopted[kindOfMessage{date, l.after.mark(by)}] {
+		return nil, nil
+	}
+	for _, each := range copyLikenesses {
+		r.orphans.adopted[kindOfMessage{date, l.after.mark(each)}]++
+	}
+	// The latest is the orphan. Earlier ones may carry the flags of other originals.
+	latestFirst := slices.Clone(replacements)
+	slices.Reverse(latestFirst)
+	return claimFirst(latestFirst, isCandidate), nil
+}
+
+// countBackedUp returns how many originals with a date and a mark the backup held at the start.
+func (r *replacer) countBackedUp(date int64, original mark) (int, error) {
+	o := r.orphans
+	if o.backup == nil {
+		box, err := r.writer.Examine(r.backup)
 		if err != nil {
 			return 0, err
 		}
-		r.surplus[key] = r.source.count(key.date, key.sum) - backedUp
-	}
-	if r.surplus[key]--; r.surplus[key] < 0 {
-		return 0, nil
-	}
-	// The latest is the orphan. Earlier ones may carry the flags of other originals.
-	for _, m := range slices.Backward(r.source.byDate[key.date]) {
-		if isCandidate(m) {
-			m.taken = true
-			return m.uid, nil
+		o.backup, err = listMailbox(box, func(uid imap.UID) bool { return uid < o.backupNext })
+		if err != nil {
+			return 0, err
 		}
 	}
-	return 0, nil
-}
-
-// countBackedUp returns how many originals like this one the backup held at the start.
-func (r *replacer) countBackedUp(it *item) (count int, err error) {
-	if _, err := r.writer.open(r.backupName, true); err != nil {
-		return 0, err
-	}
-	if r.backup == nil {
-		r.backup, err = survey(r.writer, func(uid imap.UID) bool { return uid >= r.backupNext })
-	}
-	if err == nil {
-		err = r.backup.load([]int64{it.date.Unix()}, nil)
-	}
-	if err != nil {
-		r.writer.abort() // No later command may take the backup for the source.
-		return 0, err
-	}
-	if again, err := r.writer.open(r.name, false); err != nil || again.UIDValidity != r.validity {
-		r.writer.abort()
-		return 0, cmp.Or[error](err, errRenumbered)
-	}
-	return r.backup.count(it.date.Unix(), sumOf(it.original)), nil
+	err := o.backup.read([]int64{date}, nil)
+	return len(o.backup.find(date, original)), err
 }

@@ -6,118 +6,152 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
+	"sync"
 
 	"github.com/emersion/go-imap/v2"
-	"github.com/emersion/go-imap/v2/imapclient"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/imapbatch/internal/session"
 	"github.com/relink/relink/mhtml/mailbox"
 )
 
+// The bounds of a batch. The first ones are small, so that the server starts early.
 const (
-	batchBytes    = 8 << 20
-	batchMessages = 256
+	batchBytes         = 8 << 20
+	batchMessages      = 256
+	firstBatchMessages = 8
 )
 
+var errStopped = errors.New("the run has stopped")
+
 // pump fetches, rewrites and delivers at once, each on its own goroutines.
+// Only the caller's goroutine, which delivers, touches the journal and the source.
 func (p *pass) pump(ctx context.Context, items []*item, t target) error {
-	byUID, uids := make(map[imap.UID]*item, len(items)), make([]imap.UID, 0, len(items))
+	byUID := make(map[imap.UID]*item, len(items))
+	var uids []imap.UID
 	for _, it := range items {
 		if it.Size > mhtml.DefaultMaxSize {
 			p.fail(it, fmt.Errorf("at %d bytes it is too large to hold in memory", it.Size))
-		} else {
-			byUID[it.uid], uids = it, append(uids, it.uid)
+			continue
 		}
+		byUID[it.uid] = it
+		uids = append(uids, it.uid)
 	}
-	group, groupCtx := errgroup.WithContext(ctx)
-	sink := &batcher{items: byUID, batches: make(chan []*item, 1), stopped: groupCtx.Done()}
-	var fetchErr error
-	group.Go(func() error {
-		// After a failed fetch, what has arrived is still delivered.
-		// The sink cannot fail, and the caller knows of its own context.
-		_, _ = mailbox.Run(groupCtx, p.download(uids, byUID, &fetchErr), p.Work, sink, &mailbox.Options{Jobs: p.Jobs})
-		return nil
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	download := &download{pass: p, items: byUID, groups: p.isolateSuspects(uids)}
+	sink := &batcher{items: byUID, batches: make(chan []*item, 1), stopped: ctx.Done(), keepsOutput: p.Mode == Report}
+	var producer sync.WaitGroup
+	producer.Go(func() {
+		// After a failed fetch, what has arrived is still delivered. The sink cannot fail.
+		_, _ = mailbox.Run(ctx, download.messages, p.Work, sink, &mailbox.Options{Jobs: p.Jobs})
 	})
-	group.Go(func() error {
-		for batch := range sink.batches {
-			if ctx.Err() != nil {
-				break
-			}
-			if err := t.deliver(batch); err != nil {
-				p.reader.abort()
-				return cmp.Or(err, t.finish())
-			}
-			for _, it := range batch {
-				it.original, it.content = nil, nil
-			}
-		}
-		return t.finish()
-	})
-	if err := cmp.Or(group.Wait(), fetchErr, p.journal.commit(), ctx.Err()); err != nil {
+
+	err := deliverAll(ctx, sink.batches, t)
+	if err != nil {
+		stop()
+		p.reader.Abort()
+	}
+	finishErr := t.finish()
+	producer.Wait()
+	if err := cmp.Or(err, ctx.Err(), finishErr); err != nil {
 		return err
 	}
-	for _, uid := range uids {
-		if it := byUID[uid]; !it.fetched {
-			p.fail(it, ErrVanished)
+	if download.err != nil {
+		p.noteFetchFailure(download.err)
+		return download.err
+	}
+	return p.failUnread(download.unread, func(uid imap.UID) { p.fail(byUID[uid], ErrVanished) })
+}
+
+func deliverAll(ctx context.Context, batches <-chan []*item, t target) error {
+	for batch := range batches {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := t.deliver(batch); err != nil {
+			return err
+		}
+		for _, it := range batch {
+			it.original = nil
+			it.content = nil
 		}
 	}
 	return nil
 }
 
-var errEnough = errors.New("the run has stopped")
+// download is the source of [mailbox.Run].
+type download struct {
+	pass   *pass
+	items  map[imap.UID]*item
+	groups [][]imap.UID
 
-func (p *pass) download(uids []imap.UID, byUID map[imap.UID]*item, failure *error) iter.Seq[*mailbox.Message] {
-	return func(yield func(*mailbox.Message) bool) {
-		*failure = p.reader.fetch(uids, imap.FetchOptions{Flags: true, BodySection: wholeBody}, func(m *imapclient.FetchMessageBuffer) error {
-			it := byUID[m.UID]
-			if it == nil || it.fetched || len(bodyOf(m)) == 0 && it.Size > 0 { // An expunged message may come with no body.
-				return nil
-			}
-			it.fetched, it.flags, it.original = true, storable(m.Flags), bodyOf(m)
-			if !yield(&mailbox.Message{Name: it.Name, Number: it.Number, Size: it.Size, Data: it.original}) {
-				return errEnough
-			}
-			return nil
-		})
-	}
+	unread map[imap.UID]error
+	err    error
+}
+
+func (d *download) messages(yield func(*mailbox.Message, error) bool) {
+	wanted := session.Items{DateAndSize: true, Flags: true, Content: true}
+	d.unread, d.err = d.pass.fetch(d.groups, wanted, func(m *session.Message) error {
+		it := d.items[m.UID]
+		it.fetched = true
+		it.flags = m.Flags
+		it.original = m.Content
+		if !yield(&mailbox.Message{Name: it.Name, Number: it.Number, Size: it.Size, Data: m.Content}, nil) {
+			return errStopped
+		}
+		return nil
+	})
 }
 
 // batcher is the sink that gathers rewritten messages into batches.
 type batcher struct {
-	items   map[imap.UID]*item
-	batches chan []*item
-	stopped <-chan struct{}
-	batch   []*item
-	size    int64
-	sent    int
+	items       map[imap.UID]*item
+	batches     chan []*item
+	stopped     <-chan struct{}
+	keepsOutput bool
+
+	batch []*item
+	size  int64 // of the batch
+	sent  int   // messages in earlier batches
 }
 
 func (*batcher) Ordered(*mailbox.Message) bool { return true }
 
-func (b *batcher) Put(m *mailbox.Message) (err error) {
-	it := b.items[imap.UID(m.Number)]
-	if it.content, err = m.OutputBytes(); err != nil || m.Err != nil {
-		it.content, it.Warnings = it.original, []string{"kept as it is: " + cmp.Or(m.Err, err).Error()}
+func (b *batcher) Put(o *mailbox.Outcome) error {
+	it := b.items[imap.UID(o.Number)]
+	content, err := o.Bytes()
+	if err := cmp.Or(o.Err, err); err != nil {
+		it.content = it.original
+		it.Warnings = []string{"kept as it is: " + err.Error()}
 	} else {
-		it.Result, it.changed = m.Result, !bytes.Equal(it.content, it.original)
+		it.content = content
+		it.changed = !bytes.Equal(content, it.original)
+		it.Result = o.Result
+	}
+	if !b.keepsOutput {
 		it.Output = nil
 	}
-	b.batch, b.size = append(b.batch, it), b.size+it.Size
-	// The first batches are small, so that the server starts early.
-	if b.size >= batchBytes || len(b.batch) >= min(batchMessages, 8+b.sent) {
+	b.batch = append(b.batch, it)
+	b.size += max(it.Size, int64(len(it.content)))
+	if b.size >= batchBytes || len(b.batch) >= min(batchMessages, firstBatchMessages+b.sent) {
 		b.flush()
 	}
 	return nil
 }
 
 func (b *batcher) flush() {
+	if len(b.batch) == 0 {
+		return
+	}
 	select {
 	case b.batches <- b.batch:
 	case <-b.stopped:
 	}
-	b.batch, b.size, b.sent = nil, 0, b.sent+len(b.batch)
+	b.sent += len(b.batch)
+	b.batch = nil
+	b.size = 0
 }
 
 func (b *batcher) Close() error {

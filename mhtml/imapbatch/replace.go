@@ -7,91 +7,90 @@ import (
 	"slices"
 
 	"github.com/emersion/go-imap/v2"
+
+	"github.com/relink/relink/mhtml/imapbatch/internal/session"
 )
+
+const replaceTarget = "replace"
+
+var errNoReplacement = errors.New("its replacement is not on the server, so it stays")
 
 // replacer is the target of [Replace]. For each batch it appends the
 // replacements, and once they are confirmed moves the originals in one step.
 type replacer struct {
 	*appender
-	backupName string
-	backupNext imap.UID // the backup's UIDNEXT when source was surveyed
-	source     *holdings
-	backup     *holdings
-	surplus    map[twinKey]int
+	backup  string   // empty before the first change
+	orphans *orphans // nil before the first change
 }
 
-type twinKey struct {
-	date int64
-	sum  string
-}
-
-var errRenumbered = connectionError{errors.New("UIDVALIDITY changed during the run")}
-
-func checkReplaceable(s *session) error {
+func checkReplaceable(s *session.Session) error {
 	const advice = "copy to another mailbox with --dest instead"
-	switch caps := s.Caps(); {
-	case caps.Has("X-GM-EXT-1"):
+	switch {
+	case s.Has("X-GM-EXT-1"):
 		return fmt.Errorf("%w: Gmail would keep each original in All Mail; %s", ErrUnsafeReplace, advice)
-	case !caps.Has(imap.CapUIDPlus) || !caps.Has(imap.CapMove):
+	case !s.Has(imap.CapUIDPlus) || !s.Has(imap.CapMove):
 		return fmt.Errorf("%w: it lacks UIDPLUS or MOVE; %s", ErrUnsafeReplace, advice)
 	}
 	return nil
 }
 
 func newReplacer(p *pass) (*replacer, error) {
-	backupName, err := p.targetName(p.Backup, p.folder)
-	if err != nil {
-		return nil, err
-	}
 	a, err := newAppender(p, p.name)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if a.mailbox.UIDValidity != p.validity {
-		return nil, errRenumbered
-	}
-	if a.mailbox.ReadOnly || !a.canStore(imap.FlagDeleted) {
+	case a.dest.UIDValidity != p.box.UIDValidity:
+		return nil, session.ErrRenumbered
+	case a.dest.ReadOnly || !a.dest.CanStore(imap.FlagDeleted):
 		return nil, fmt.Errorf("%w: %s does not let messages be removed; copy with --dest instead", ErrUnsafeReplace, p.name)
 	}
-	return &replacer{appender: a, backupName: backupName, surplus: map[twinKey]int{}}, p.openJournal("replace", p.validity)
+	return &replacer{appender: a}, p.openJournal(replaceTarget, a.dest.UIDValidity)
 }
 
 func (r *replacer) recover() error {
-	if len(r.journal.at(sending))+len(r.journal.at(copied)) > 0 {
-		if err := r.waitForQuiet(); err != nil {
-			return err
-		}
-	}
-	if _, err := r.findSent(copied); err != nil {
+	if err := r.completeSwaps(r.settle); err != nil {
 		return err
 	}
-	for uids := range slices.Chunk(r.journal.at(copied), batchMessages) {
-		if err := r.writer.ensure(r.backupName); err != nil {
-			return err
-		}
-		batch := make([]*item, len(uids))
-		for i, uid := range uids {
-			batch[i] = r.recovered(uid)
-		}
-		if err := r.retire(batch); err != nil {
-			return err
-		}
+	if r.journal.header.Settings == r.Settings {
+		return nil
 	}
-	if r.journal.header.Settings != r.Settings {
-		return r.startOver()
-	}
-	return r.journal.commit()
-}
-
-// startOver has every message looked at again under new options.
-func (r *replacer) startOver() error {
 	if err := r.removeStrays(); err != nil {
 		return err
 	}
 	r.Notice(r.name + ": the options have changed, so every message is looked at again")
-	r.journal.clear()
-	r.journal.header.Settings = r.Settings
-	return r.journal.commit()
+	r.journal.keepOnlySwaps()
+	r.journal.setSettings(r.Settings)
+	return nil
+}
+
+// completeSwaps moves the originals whose replacements an earlier run has stored, and passes them to settle.
+func (r *replacer) completeSwaps(settle func(*item)) error {
+	if len(r.journal.at(sending))+len(r.journal.at(copied)) == 0 {
+		return nil
+	}
+	if err := r.waitForQuiet(); err != nil {
+		return err
+	}
+	if _, err := r.recoverSent(copied); err != nil {
+		return err
+	}
+	for uids := range slices.Chunk(r.journal.at(copied), batchMessages) {
+		var batch []*item
+		for _, uid := range uids {
+			batch = append(batch, r.recovered(uid))
+		}
+		if err := r.swap(batch, settle); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *replacer) needBackup() (err error) {
+	if r.backup == "" {
+		r.backup, err = r.ensureBackup()
+	}
+	return err
 }
 
 func (r *replacer) deliver(batch []*item) error {
@@ -103,112 +102,134 @@ func (r *replacer) deliver(batch []*item) error {
 			r.done(it, 0)
 		}
 	}
-	missing, adopted, err := r.adopt(changed)
+	if len(changed) == 0 {
+		return nil
+	}
+	missing, adopted, err := r.adoptOrphans(changed)
 	if err != nil {
 		return err
 	}
 	confirmed, err := r.send(missing, copied)
-	if errors.As(err, new(connectionError)) {
-		return err
-	}
-	return cmp.Or(r.retire(append(adopted, confirmed...)), err)
+	return r.swapConfirmed(append(adopted, confirmed...), err)
 }
 
 func (r *replacer) finish() error {
-	if err := r.deliver(nil); err != nil {
+	if err := r.swapConfirmed(r.confirm(0, copied)); err != nil {
 		return err
 	}
 	return r.removeStrays()
 }
 
-// retire moves to the backup the originals whose replacements it finds on the server.
-func (r *replacer) retire(batch []*item) error {
+// swapConfirmed swaps what has arrived even if other messages have failed, unless the server is out of reach.
+func (r *replacer) swapConfirmed(batch []*item, sendErr error) error {
+	if session.IsTemporary(sendErr) {
+		return sendErr
+	}
+	return cmp.Or(r.swap(batch, r.settle), sendErr)
+}
+
+func (r *replacer) replacementOf(it *item) imap.UID { return r.journal.records[it.uid].Copy }
+
+// swap moves to the backup the originals whose replacements it finds on the server, and passes them to settle.
+func (r *replacer) swap(batch []*item, settle func(*item)) error {
 	if len(batch) == 0 {
 		return nil
 	}
-	var both, ready, unwanted []imap.UID
+	var uids []imap.UID
 	for _, it := range batch {
-		both = append(both, it.uid, r.journal.records[it.uid].Copy)
+		uids = append(uids, it.uid)
+		if replacement := r.replacementOf(it); replacement != 0 {
+			uids = append(uids, replacement)
+		}
 	}
-	flags, err := r.flagsOf(slices.DeleteFunc(both, func(uid imap.UID) bool { return uid == 0 }))
+	flags, err := r.dest.Flags(uids)
 	if err != nil {
 		return err
 	}
-	batch = slices.DeleteFunc(slices.Clone(batch), func(it *item) bool {
-		replacement := r.journal.records[it.uid].Copy
+	var ready []*item
+	var unwanted []imap.UID
+	for _, it := range batch {
 		_, hasOriginal := flags[it.uid]
-		_, hasReplacement := flags[replacement]
+		_, hasReplacement := flags[r.replacementOf(it)]
 		switch {
 		case hasOriginal && hasReplacement:
-			ready = append(ready, it.uid)
-			return false
-		case !hasOriginal && !it.fetched: // An earlier run moved it.
-			r.finishSwap(it)
-		case !hasOriginal:
-			unwanted = append(unwanted, replacement)
+			ready = append(ready, it)
+		case hasOriginal:
+			r.journal.setStage(it.uid, untouched, 0)
+			if it.fetched { // Otherwise this run is yet to do it.
+				r.fail(it, errNoReplacement)
+			}
+		case it.fetched:
+			if hasReplacement {
+				unwanted = append(unwanted, r.replacementOf(it))
+			}
 			r.journal.setStage(it.uid, finished, 0)
 			r.fail(it, ErrVanished)
-		default:
-			r.journal.setStage(it.uid, untouched, 0)
-			if it.fetched {
-				r.fail(it, errors.New("its replacement is not on the server, so it stays"))
-			}
+		default: // An earlier run moved it.
+			r.finishSwap(it)
+			settle(it)
 		}
-		return true
-	})
-	if err := r.writer.remove(slices.DeleteFunc(unwanted, func(uid imap.UID) bool { return uid == 0 })); err != nil || len(ready) == 0 {
+	}
+	if err := r.dest.Remove(unwanted); err != nil {
 		return err
 	}
-	if err := cmp.Or(r.carryFlags(batch, flags), r.journal.commit()); err != nil {
+	if err := r.moveOriginals(ready, flags); err != nil {
 		return err
 	}
-	if _, err := wait(r.writer, r.writer.Move(imap.UIDSetNum(ready...), r.backupName).Wait); err != nil {
-		return r.moveFailed(batch, err)
-	}
-	for _, it := range batch {
+	for _, it := range ready {
 		r.finishSwap(it)
+		settle(it)
 	}
 	return nil
 }
 
-// carryFlags gives each replacement the flags that its original has got since it was fetched.
-func (r *replacer) carryFlags(batch []*item, flags map[imap.UID][]imap.Flag) error {
-	for _, it := range batch {
-		replacement := r.journal.records[it.uid].Copy
-		if now := flags[it.uid]; !slices.Equal(now, flags[replacement]) {
-			store := &imap.StoreFlags{Op: imap.StoreFlagsSet, Silent: true, Flags: now}
-			if err := r.writer.wait(r.writer.Store(imap.UIDSetNum(replacement), store, nil).Close); err != nil {
-				return err
-			}
-		}
+// moveOriginals first gives each replacement the flags that its original has got since it was fetched.
+func (r *replacer) moveOriginals(batch []*item, flags map[imap.UID][]imap.Flag) error {
+	if len(batch) == 0 {
+		return nil
 	}
-	return nil
-}
-
-// moveFailed takes back the replacements of originals that the server will not move, so that none stands twice.
-func (r *replacer) moveFailed(batch []*item, cause error) error {
-	switch {
-	case errors.As(cause, new(connectionError)):
-		return cause
-	case isCode(cause, "EXPUNGEISSUED"): // Recovery sorts out which are left.
-		return connectionError{cause}
+	if err := r.needBackup(); err != nil {
+		return err
 	}
-	var originals, replacements []imap.UID
+	var originals []imap.UID
+	wanted := map[imap.UID][]imap.Flag{}
 	for _, it := range batch {
 		originals = append(originals, it.uid)
+		wanted[r.replacementOf(it)] = flags[it.uid]
 	}
-	left, err := r.flagsOf(originals)
+	if err := r.dest.ChangeFlags(flags, wanted); err != nil {
+		return err
+	}
+	if err := r.journal.commit(); err != nil {
+		return err
+	}
+	err := r.dest.Move(originals, r.backup)
+	switch {
+	case err == nil || session.IsTemporary(err):
+		return err
+	case session.HasCode(err, "EXPUNGEISSUED"): // Recovery sorts out which are left.
+		return &session.TemporaryError{Err: err}
+	}
+	return cmp.Or(r.takeBack(originals), fmt.Errorf("move originals to %s: %w", r.backup, err))
+}
+
+// takeBack removes the replacements of originals that the server will not move, so that none stands twice.
+func (r *replacer) takeBack(originals []imap.UID) error {
+	left, err := r.dest.Flags(originals)
+	if err != nil {
+		return err
+	}
+	var replacements []imap.UID
 	for uid := range left {
 		replacements = append(replacements, r.journal.records[uid].Copy)
 	}
-	if err == nil {
-		err = r.writer.remove(replacements)
-	}
-	return cmp.Or(err, fmt.Errorf("move originals to %s: %w", r.backupName, cause))
+	return r.dest.Remove(replacements)
 }
 
 func (r *replacer) finishSwap(it *item) {
-	replacement := r.journal.records[it.uid].Copy
-	r.journal.setStage(replacement, finished, 0) // It needs no look of its own.
-	r.done(it, replacement)
+	replacement := r.replacementOf(it)
+	r.journal.setStage(it.uid, finished, replacement)
+	if replacement != 0 {
+		r.journal.setStage(replacement, finished, 0) // It needs no look of its own.
+	}
 }

@@ -1,187 +1,152 @@
 package imapbatch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-	"github.com/emersion/go-imap/v2"
 	"go.etcd.io/bbolt"
 
+	"github.com/relink/relink/mhtml/imapbatch/internal/session"
 	"github.com/relink/relink/mhtml/mailbox"
 )
 
-// run is the state of a job across its connections.
+const (
+	firstPause = 250 * time.Millisecond
+	// throttledPauseFactor stretches the pauses for a server that throttles and does not say for how long.
+	throttledPauseFactor = 12
+)
+
+// run is the state of a job across its mailboxes and connections.
 type run struct {
 	*Job
+	connections
 	db      *bbolt.DB
 	summary mailbox.Summary
-	folders []*folder // those still to do; nil before they are listed
-	reader  *session  // fetches, and changes nothing
-	writer  *session
+	backups backups
 }
 
-// folder is a source mailbox and what is known of it.
-type folder struct {
-	name       string
-	path       []string // its name by level, where it gets a target of its own
-	journal    *journal
-	renumbered bool              // UIDVALIDITY has changed
-	failed     map[imap.UID]bool // in this run
-}
+// stopError is a failure that would meet every other mailbox too.
+type stopError struct{ error }
 
-// Run does a job. A message that fails is passed to Job.Done and counted. A lost
+func (e stopError) Unwrap() error { return e.error }
+
+// Run does a job. A message that fails is passed to Job.Done and counted. A mailbox
+// that fails is passed to Job.Notice, and makes Run fail once the others are done. A lost
 // connection is made again. When ctx ends, the changes under way are completed first.
 func Run(ctx context.Context, job Job) (summary mailbox.Summary, err error) {
 	r := &run{}
-	if r.Job, err = job.withDefaults(); err != nil {
+	r.Job, err = job.withDefaults()
+	if err != nil {
 		return summary, err
 	}
 	if r.Mode != Report {
-		if r.db, err = openState(r.StatePath); err != nil {
+		r.db, err = openState(r.StatePath)
+		if err != nil {
 			return summary, err
 		}
 		defer func() { err = errors.Join(err, r.db.Close()) }()
 	}
-	pause := backoff.NewExponentialBackOff()
-	pause.InitialInterval, pause.Multiplier = 250*time.Millisecond, 2
-	for failures := 0; ; failures++ {
-		before := r.summary.Messages
-		err = r.attempt(ctx)
-		if r.summary.Messages > before {
-			failures = 0
-			pause.Reset()
-		}
-		if !errors.As(err, new(connectionError)) || ctx.Err() != nil || failures >= r.Retries {
-			return r.summary, cmp.Or(ctx.Err(), err)
-		}
-		delay := pause.NextBackOff().Round(10 * time.Millisecond)
-		r.Notice(fmt.Sprintf("%v; trying again in %v", err, delay))
-		select {
-		case <-time.After(delay):
-		case <-ctx.Done():
-			return r.summary, ctx.Err()
-		}
+	r.connections = newConnections(r.Job)
+	defer r.disconnect()
+	err = r.doAll(ctx)
+	if ctx.Err() != nil {
+		err = ctx.Err()
 	}
+	return r.summary, err
 }
 
-func (r *run) attempt(ctx context.Context) (err error) {
-	defer func() {
-		r.reader.end()
-		r.writer.end()
-	}()
-	if err := r.connect(ctx); err != nil {
+func (r *run) doAll(ctx context.Context) error {
+	var sources []*source
+	err := r.retry(ctx, func() (err error) {
+		sources, err = r.listSources()
+		return err
+	})
+	if err != nil {
 		return err
 	}
-	defer context.AfterFunc(ctx, r.reader.abort)()
-	if r.Mode == Replace {
-		if err := checkReplaceable(r.writer); err != nil {
+	var failures []error
+	for _, s := range sources {
+		err := r.retry(ctx, func() error { return r.doSource(ctx, s) })
+		if err == nil {
+			continue
+		}
+		if len(sources) == 1 || ctx.Err() != nil || errors.Is(err, ErrQuota) || errors.As(err, new(stopError)) {
 			return err
 		}
+		r.Notice(fmt.Sprintf("%s: %v", s.name, err))
+		failures = append(failures, err)
 	}
-	if r.folders == nil {
-		if r.folders, err = r.listFolders(); err != nil {
-			return err
-		}
-	}
-	for ; len(r.folders) > 0; r.folders = r.folders[1:] {
-		if err := r.doFolder(ctx, r.folders[0]); err != nil {
-			return err
-		}
+	r.reportLeftOriginals()
+	if len(failures) > 0 {
+		return &mailboxesError{failures, len(sources)}
 	}
 	return nil
 }
 
-// connect logs in twice at once, as a server reads no APPEND while its FETCH is being held up.
-func (r *run) connect(ctx context.Context) error {
-	var readerErr, writerErr error
-	var group sync.WaitGroup
-	r.writer = nil
-	if r.Mode == Copy || r.Mode == Replace {
-		group.Go(func() { r.writer, writerErr = connect(ctx, r.DestAccount, r.Timeout) })
-	}
-	r.reader, readerErr = connect(ctx, &r.Source, r.Timeout)
-	group.Wait()
-	return cmp.Or(readerErr, writerErr)
+// mailboxesError sums up failures of which Job.Notice has had the details.
+type mailboxesError struct {
+	failures []error
+	total    int
 }
 
-func (r *run) listFolders() ([]*folder, error) {
-	isPattern := strings.ContainsAny(r.Mailbox, "*%")
-	if !isPattern {
-		if sameName(r.Mailbox, r.ownMailbox()) {
-			return nil, fmt.Errorf("%s cannot be both the source and the destination", r.Mailbox)
+func (e *mailboxesError) Error() string {
+	return fmt.Sprintf("%d of %d mailboxes could not be finished", len(e.failures), e.total)
+}
+
+func (e *mailboxesError) Unwrap() []error { return e.failures }
+
+// retry runs a step with connections, again and again while it fails for a passing reason.
+func (r *run) retry(ctx context.Context, step func() error) error {
+	pauses := &backoff.ExponentialBackOff{InitialInterval: firstPause, RandomizationFactor: 0.25, Multiplier: 2, MaxInterval: time.Minute}
+	failures := 0
+	for {
+		settledBefore := r.summary.Messages
+		err := r.connect(ctx)
+		if err == nil {
+			err = step()
+		} else {
+			err = stopError{err}
 		}
-		if sameName(r.Mailbox, "INBOX") {
-			return []*folder{{name: "INBOX"}}, nil
+		temporary, ok := errors.AsType[*session.TemporaryError](err)
+		if !ok || ctx.Err() != nil {
+			return err
 		}
-		return []*folder{{name: r.Mailbox}}, nil
-	}
-	listed, err := wait(r.reader, r.reader.List("", r.Mailbox, nil).Collect)
-	if err != nil {
-		return nil, err
-	}
-	var folders []*folder
-	for _, entry := range listed {
-		own, delimiter := r.ownMailbox(), string(entry.Delim)
-		if slices.Contains(entry.Attrs, imap.MailboxAttrNoSelect) || slices.Contains(entry.Attrs, imap.MailboxAttrNonExistent) ||
-			own != "" && (sameName(entry.Mailbox, own) || strings.HasPrefix(entry.Mailbox, own+delimiter)) {
-			continue
+		r.disconnect()
+		if r.summary.Messages > settledBefore {
+			failures = 0
+			pauses.Reset()
 		}
-		folders = append(folders, &folder{name: entry.Mailbox, path: strings.Split(entry.Mailbox, delimiter)})
+		failures++
+		if failures > r.Retries && temporary.Throttled {
+			return stopError{err}
+		}
+		if failures > r.Retries {
+			return err
+		}
+		pause := pauseAfter(temporary, pauses.NextBackOff())
+		r.Notice(fmt.Sprintf("%v; trying again in %v", err, pause))
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
-	if len(folders) == 0 {
-		return nil, fmt.Errorf("no mailbox matches %q", r.Mailbox)
-	}
-	slices.SortFunc(folders, func(a, b *folder) int { return strings.Compare(a.name, b.name) })
-	return folders, nil
 }
 
-// ownMailbox is where the job writes within the source account, which it must not read.
-func (r *run) ownMailbox() string {
-	switch {
-	case r.Mode == Copy && r.sameAccount():
-		return r.Dest
-	case r.Mode == Replace || r.Mode == Report && strings.ContainsAny(r.Mailbox, "*%"):
-		return r.Backup
+func pauseAfter(failure *session.TemporaryError, usual time.Duration) time.Duration {
+	usual = usual.Round(10 * time.Millisecond)
+	if failure.Throttled && failure.Pause == 0 {
+		return usual * throttledPauseFactor
 	}
-	return ""
-}
-
-func sameName(a, b string) bool {
-	return a == b || strings.EqualFold(a, "INBOX") && strings.EqualFold(b, "INBOX")
-}
-
-// targetName returns the mailbox below parent that takes a folder's messages.
-func (r *run) targetName(parent string, f *folder) (string, error) {
-	if f.path == nil {
-		return cmp.Or(parent, f.name), nil
-	}
-	root, err := wait(r.writer, r.writer.List("", "", nil).Collect)
-	if err != nil {
-		return "", err
-	}
-	delimiter := "/"
-	if len(root) > 0 && root[0].Delim != 0 {
-		delimiter = string(root[0].Delim)
-	}
-	var levels []string
-	if parent != "" {
-		levels = append(levels, parent)
-	}
-	for _, level := range f.path {
-		levels = append(levels, strings.ReplaceAll(level, delimiter, "_"))
-	}
-	return strings.Join(levels, delimiter), nil
+	return max(usual, failure.Pause)
 }
 
 // settle counts a message and passes it on.
-func (r *run) settle(m *mailbox.Message) {
-	r.summary.Count(m)
-	r.Done(m)
+func (r *run) settle(it *item) {
+	r.summary.Add(&it.Outcome)
+	r.Done(&it.Outcome)
+	it.Output = nil
 }

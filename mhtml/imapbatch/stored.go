@@ -3,6 +3,7 @@ package imapbatch
 import (
 	"bytes"
 	"encoding/hex"
+	"iter"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -28,27 +29,38 @@ func keyOf(data []byte) string {
 	return sumOf([]byte(id))
 }
 
-// rawHeader returns the value of a message's first header of that name, still folded.
-func rawHeader(data []byte, name string) string {
-	var value []byte
-	found := false
-	for line := range bytes.Lines(data) {
-		continues := line[0] == ' ' || line[0] == '\t'
-		endsHeaders := len(bytes.TrimRight(line, "\r\n")) == 0
-		switch {
-		case found && continues:
-			value = append(value, line...)
-		case found || endsHeaders:
-			return string(value)
-		case !continues:
-			field, rest, _ := bytes.Cut(line, []byte(":"))
-			found = strings.EqualFold(string(bytes.TrimSpace(field)), name)
-			if found {
-				value = append(value, rest...)
-			}
+// rawHeader returns the value of a message's first header of that name.
+func rawHeader(data []byte, wanted string) string {
+	for name, value := range rawHeaders(data) {
+		if strings.EqualFold(name, wanted) {
+			return value
 		}
 	}
-	return string(value)
+	return ""
+}
+
+// rawHeaders yields the names of a message's headers with their values, still folded.
+func rawHeaders(data []byte) iter.Seq2[string, string] {
+	return func(yield func(name, value string) bool) {
+		emit := func(header []byte) bool {
+			name, value, ok := strings.Cut(string(header), ":")
+			return !ok || yield(strings.TrimSpace(name), value)
+		}
+		start, end := 0, 0
+		for line := range bytes.Lines(data) {
+			if len(bytes.TrimRight(line, "\r\n")) == 0 {
+				break
+			}
+			if line[0] != ' ' && line[0] != '\t' {
+				if !emit(data[start:end]) {
+					return
+				}
+				start = end
+			}
+			end += len(line)
+		}
+		emit(data[start:end])
+	}
 }
 
 func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }
