@@ -54,7 +54,9 @@ func NewCyrus(tb testing.TB, settings string) *IMAPServer {
 	Must(tb, err)
 	libraries = append(libraries, older...)
 
-	command := exec.Command(master, "-C", settingsPath, "-M", servicesPath, "-p", filepath.Join(server.Home, "conf", "pid")) //nolint:noctx // See start.
+	// Cyrus signals its whole process group when it stops, so it needs one of its own.
+	pidPath := filepath.Join(server.Home, "conf", "pid")
+	command := exec.Command(Program(tb, "setsid"), master, "-C", settingsPath, "-M", servicesPath, "-p", pidPath) //nolint:noctx // See start.
 	command.Env = append(os.Environ(), "CYRUS_USER="+owner, "LD_LIBRARY_PATH="+strings.Join(libraries, ":"))
 	server.start(tb, command)
 	return server
