@@ -35,7 +35,7 @@ func (in *Input) readGzipMbox(f *file, source io.Reader, size int64, yield yield
 	f.isGzipped = true
 	f.isUnwrapped = true
 	salvage := &untilDamage{reader: content}
-	if !in.readMbox(newStreamMbox(f, newStream(salvage, limit)), yield) {
+	if !in.readStreamedMbox(f, newStream(salvage, limit), yield) {
 		return false
 	}
 	if salvage.damage != nil {

@@ -12,22 +12,14 @@ import (
 // messages share it, and the sink may be some way behind.
 type mbox struct {
 	file    *file
-	stream  *stream // set if the source is a pipe
-	readErr error   // why it could not be read to its end
+	readErr error // why it could not be read to its end
 
 	output    *mboxOutput // set by a sink that writes the mbox as a whole
 	abandoned atomic.Bool // its output has failed, so there is no use in reading on
 
 	mutex  sync.Mutex
 	source *os.File // the open file, until the reader closes it or a sink takes it
-	reader io.ReaderAt
 }
-
-func newFileMbox(f *file, source *os.File) *mbox {
-	return &mbox{file: f, source: source, reader: source}
-}
-
-func newStreamMbox(f *file, s *stream) *mbox { return &mbox{file: f, stream: s, reader: s} }
 
 // takeSource returns the open file, for the caller to close after the last message.
 // The reader then leaves it open: closing any descriptor of a file ends the process's fcntl lock on it.
@@ -51,9 +43,12 @@ func (b *mbox) closeSource() {
 	}
 }
 
+func (in *Input) readStreamedMbox(f *file, s *stream, yield yieldFunc) bool {
+	return in.readMbox(&mbox{file: f}, newStreamScanner(s), yield)
+}
+
 // readMbox yields the messages of an mbox. A file with one message is a loose message.
-func (in *Input) readMbox(box *mbox, yield yieldFunc) bool {
-	scanner := newMboxScanner(box.reader, box.stream)
+func (in *Input) readMbox(box *mbox, scanner *mboxScanner, yield yieldFunc) bool {
 	defer scanner.release()
 	defer box.closeSource()
 	f := box.file
@@ -81,7 +76,7 @@ func (in *Input) readMbox(box *mbox, yield yieldFunc) bool {
 		}
 		m := &Message{Name: f.name() + "#" + strconv.FormatInt(number, 10), Number: number, file: f, mbox: box}
 		err := in.load(m, scanner, e)
-		if err != nil && box.stream != nil { // It cannot be read later, so no copy could keep it.
+		if err != nil && scanner.stream != nil { // It cannot be read later, so no copy could keep it.
 			return box.fail(err, yield)
 		}
 		if !yield(m, err) {

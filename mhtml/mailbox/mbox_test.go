@@ -14,6 +14,7 @@ import (
 
 	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml/mailbox"
+	"github.com/relink/relink/mhtml/unpack"
 )
 
 // pipe rewrites an mbox as a stream, and returns it with the messages that a reader would see.
@@ -220,9 +221,23 @@ func TestCorpus(t *testing.T) {
 func FuzzMbox(f *testing.F) {
 	f.Add(mboxOf("Content-Length: 5\n"+plain, linked, "\r\n>From "))
 	f.Add("\x01\x01\x01\x01\n" + plain + "\x01\x01\x01\x01\n\x01\x01\x01\x01\n" + separator + plain)
+	path := filepath.Join(f.TempDir(), "mail.eml")
 	f.Fuzz(func(t *testing.T, mbox string) {
-		if out, _ := pipe(t, mbox, unchanged, mailbox.InputOptions{}); out != mbox {
+		if unpack.Detect([]byte(mbox)) != unpack.MIME {
+			t.Skip("it would be converted")
+		}
+		out, messages := pipe(t, mbox, unchanged, mailbox.InputOptions{})
+		if out != mbox && len(mbox) < unpack.HeadSize/2 { // A longer text can be refused from its head.
 			t.Fatalf("got %q", out)
+		}
+		var fromFile []string
+		for m, err := range mailbox.Open([]string{Write(t, path, mbox)}, nil).Messages() {
+			if err == nil {
+				fromFile = append(fromFile, string(m.Unquoted()))
+			}
+		}
+		if out == mbox && !slices.Equal(fromFile, messages) {
+			t.Fatalf("a file gives %q, and a pipe %q", fromFile, messages)
 		}
 	})
 }

@@ -46,10 +46,13 @@ type mboxScanner struct {
 	atEnd       bool // the window reaches the end of the source
 }
 
-func newMboxScanner(source io.ReaderAt, pipe *stream) *mboxScanner {
-	s := &mboxScanner{source: source, stream: pipe, window: getBuffer(windowSize)[:0]}
-	s.dialect = dialectOf(s.view(0, headSize))
-	return s
+// newFileScanner takes over the pooled buffer that holds the file's first bytes. If they are all of it, they are not read again.
+func newFileScanner(source io.ReaderAt, head []byte, isWhole bool) *mboxScanner {
+	return &mboxScanner{source: source, dialect: dialectOf(head), window: head, atEnd: isWhole}
+}
+
+func newStreamScanner(s *stream) *mboxScanner {
+	return &mboxScanner{source: s, stream: s, dialect: dialectOf(s.head())}
 }
 
 func (s *mboxScanner) release() { putBuffer(s.window) }
@@ -79,6 +82,10 @@ func (s *mboxScanner) view(offset int64, size int) []byte {
 }
 
 func (s *mboxScanner) moveWindow(offset int64) {
+	if cap(s.window) < windowSize {
+		putBuffer(s.window)
+		s.window = getBuffer(windowSize)
+	}
 	n, err := s.source.ReadAt(s.window[:windowSize], offset)
 	s.window = s.window[:n]
 	s.windowStart = offset

@@ -57,8 +57,7 @@ func (in *Input) readRegular(f *file, source *os.File, yield yieldFunc) bool {
 	switch {
 	case f.inMaildir(): // There a file is one message, whatever it starts with.
 	case f.format == unpack.MIME && startsMbox(m.Data):
-		m.release()
-		return in.readMbox(newFileMbox(f, source), yield)
+		return in.readMbox(&mbox{file: f, source: source}, newFileScanner(source, m.buffer, firstRead == m.Size), yield)
 	case f.format == unpack.Gzip && gzipHoldsMbox(source):
 		m.release()
 		defer source.Close() //nolint:errcheck // It was only read.
@@ -103,7 +102,7 @@ func (in *Input) readStream(f *file, r io.Reader, yield yieldFunc) bool {
 	f.format = unpack.Detect(s.head())
 	switch {
 	case f.format == unpack.MIME && startsMbox(s.head()):
-		return in.readMbox(newStreamMbox(f, s), yield)
+		return in.readStreamedMbox(f, s, yield)
 	case f.format == unpack.Gzip && gzipHoldsMbox(s):
 		return in.readGzipMbox(f, s.fromStart(), 0, yield)
 	}
@@ -128,7 +127,7 @@ func (in *Input) yieldFile(m *Message, err error, yield yieldFunc) bool {
 	err = in.unwrap(m)
 	if err == nil && f.isUnwrapped && !f.inMaildir() && startsMbox(m.Data) {
 		defer m.release()
-		return in.readMbox(newStreamMbox(f, newStream(bytes.NewReader(m.Data), in.sizeLimit())), yield)
+		return in.readStreamedMbox(f, newStream(bytes.NewReader(m.Data), in.sizeLimit()), yield)
 	}
 	in.nameConverted(f)
 	return in.yieldLoose(m, err, yield)
