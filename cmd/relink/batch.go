@@ -49,6 +49,7 @@ type batch struct {
 	work     mailbox.Func
 	toFiles  bool // so there is something to clean up after Ctrl-C
 	rewrites bool // so the summary counts changes
+	previews bool // the changes are only shown
 }
 
 // runEach writes one output for each message to files, or to standard output if out is empty.

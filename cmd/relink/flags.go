@@ -116,7 +116,6 @@ type batchFlags struct {
 	quiet bool
 
 	includeDeleted bool
-	previews       bool // the changes are only shown
 }
 
 func (f *batchFlags) add(cmd *cobra.Command) {

@@ -162,15 +162,3 @@ func plural(n int, noun string) string {
 	}
 	return fmt.Sprint(n, " ", noun)
 }
-
-// The next three are replaced by the methods above.
-
-func newProgress(total func() int64, allowBar bool) *progress {
-	return new(batchFlags).newProgress(total, allowBar)
-}
-
-func (p *progress) report(m *mailbox.Message) { p.add(m.Outcome()) }
-
-func printSummary(s mailbox.Summary, changed, rewritten string) {
-	new(progress).summarize(s, changed, rewritten)
-}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"iter"
 	"log"
 	"os"
 	"strings"
@@ -42,7 +41,7 @@ func ExampleInput_Messages() {
 }
 
 func ExampleRun_ownMessages() {
-	var messages iter.Seq2[*mailbox.Message, error] = func(yield func(*mailbox.Message, error) bool) {
+	messages := func(yield func(*mailbox.Message, error) bool) {
 		data := "Content-Type: text/html\nContent-Base: https://example.org/\n\n<a href=rakes>\n"
 		yield(&mailbox.Message{Name: "from a queue", Data: []byte(data)}, nil)
 	}

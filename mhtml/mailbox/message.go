@@ -27,8 +27,6 @@ type Message struct {
 	// Deleted is set for a message that Thunderbird has expunged, but left in its mbox.
 	Deleted bool
 
-	legacyFields
-
 	file   *file  // nil for a caller's own message
 	mbox   *mbox  // set if the file holds several messages
 	extent extent // where in the mbox it is

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"io"
 	"iter"
+
+	"github.com/relink/relink/mhtml"
 )
 
 // Func does the work on one message. It runs on several goroutines at once.
@@ -70,6 +72,12 @@ type Outcome struct {
 // needsFolder reports whether the result is more than one file.
 func (r *Result) needsFolder() bool { return r.Files != nil || r.Beside != nil }
 
+// isChanged tells a message that was edited from one that was only converted or rendered.
+func (r *Result) isChanged() bool {
+	edited, isMessage := r.Output.(*mhtml.Output)
+	return r.Rewritten > 0 || isMessage && edited.Changed()
+}
+
 func (o *Outcome) hasOutput() bool { return o.Output != nil && o.Err == nil }
 
 // content returns what a sink should write: the output, or else the message as it is.
@@ -98,7 +106,7 @@ func (o *Outcome) Bytes() ([]byte, error) {
 // Summary counts what a run did. For the total of the results' [Counts], add them up in Options.Report.
 type Summary struct {
 	Messages  int // read, failures included
-	Changed   int // with at least one link rewritten
+	Changed   int // with a link rewritten, or another edit
 	Rewritten int // links
 	Dangling  int // links
 	Failed    int // messages and files
@@ -111,7 +119,7 @@ func (s *Summary) Add(o *Outcome) {
 		s.Failed++
 		return
 	}
-	if o.Rewritten > 0 {
+	if o.isChanged() {
 		s.Changed++
 	}
 	s.Rewritten += o.Rewritten

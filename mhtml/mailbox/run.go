@@ -28,7 +28,7 @@ const defaultInFlightPerJob = 8 << 20
 // For something that it cannot read, the source yields an error, with a message
 // that has only a Name. Like a message that fails, that is reported and counted,
 // and the run goes on. Run's own error is that of the context, or of a sink that cannot go on.
-func run(ctx context.Context, messages iter.Seq2[*Message, error], work Func, sink Sink, opts *Options) (Summary, error) {
+func Run(ctx context.Context, messages iter.Seq2[*Message, error], work Func, sink Sink, opts *Options) (Summary, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	r := &runner{work: work, sink: sink, stop: stop}

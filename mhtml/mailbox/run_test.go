@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	. "github.com/relink/relink/internal/testenv"
+	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/mailbox"
 )
 
@@ -98,7 +99,7 @@ type wrapped struct{ mailbox.Sink }
 func TestInPlaceKeepsWhatACallerLeavesOut(t *testing.T) {
 	root := writeTree(t, map[string]string{"mbox": mboxOf(linked, linked, linked, linked, linked)})
 	in := mailbox.Open([]string{root}, nil)
-	var evenOnes iter.Seq2[*mailbox.Message, error] = func(yield func(*mailbox.Message, error) bool) {
+	evenOnes := func(yield func(*mailbox.Message, error) bool) {
 		for m, err := range in.Messages() {
 			if m.Number%2 == 0 && !yield(m, err) {
 				return
@@ -110,6 +111,23 @@ func TestInPlaceKeepsWhatACallerLeavesOut(t *testing.T) {
 	_, err = mailbox.Run(t.Context(), evenOnes, toCID, wrapped{sink}, nil)
 	Must(t, err)
 	expectTree(t, root, map[string]string{"mbox": mboxOf(linked, fixed(linked), linked, fixed(linked), linked)})
+}
+
+func TestAnEditWithNoLinkCountsAsAChange(t *testing.T) {
+	tag := mailbox.RewriteWith(nil, func(_ *mailbox.Message, msg *mhtml.Message) (mailbox.Result, error) {
+		editor := msg.Edit()
+		editor.SetHeader(msg.Top(), "X-Tag", "done")
+		out, err := editor.Apply(t.Context())
+		if err != nil {
+			return mailbox.Result{}, err
+		}
+		return mailbox.ResultOf(out), nil
+	})
+	root := writeTree(t, map[string]string{"1.emlx": emlx(plain)})
+	if summary, _ := inPlace(t, root, tag); summary != (mailbox.Summary{Messages: 1, Changed: 1}) {
+		t.Errorf("got %+v", summary)
+	}
+	expectTree(t, root, map[string]string{"1.emlx": emlx("X-Tag: done\n" + plain)})
 }
 
 func TestFilesBesideAnOutput(t *testing.T) {

@@ -54,9 +54,6 @@ func (s *filesSink) Put(o *Outcome) error {
 	if o.Err != nil || o.Skipped {
 		return nil
 	}
-	if folder, ok := o.Output.(legacyFolder); ok {
-		o.Files = folder.Files()
-	}
 	f := s.fileOf(o.Message)
 	if o.Alone() && o.Files != nil {
 		return atomicfile.WriteFolder(s.path, o.Files, s.namedOptions(f))

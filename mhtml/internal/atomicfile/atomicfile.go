@@ -25,8 +25,8 @@ const (
 	tempSuffix = ".tmp"
 )
 
-// TempName returns an unused name for unfinished work in a folder.
-func TempName(folder string) string {
+// newTempName returns an unused name for unfinished work in a folder.
+func newTempName(folder string) string {
 	return tempName(folder, rand.Uint64()) //nolint:gosec // It is created exclusively.
 }
 
@@ -97,7 +97,7 @@ func Create(path string, opts Options) (*File, error) {
 	if folder == "" {
 		folder = filepath.Dir(path)
 	}
-	name := TempName(folder)
+	name := newTempName(folder)
 	if opts.Exclusive { // A fixed name lets the next run clear what a kill leaves.
 		name = tempName(folder, xxh3.HashString(filepath.Base(path)))
 		_ = os.Remove(name) // If it stays, creating it fails.

@@ -49,7 +49,7 @@ func CreateFolder(path string, opts Options) (*Folder, error) {
 	if f.exists {
 		parent = path // It may be a mount point, or the only folder that is writable.
 	}
-	f.stage = TempName(parent)
+	f.stage = newTempName(parent)
 	err = opts.inFolder(parent, func() error { return os.Mkdir(f.stage, FolderPerm(opts.Perm)) })
 	if err != nil {
 		return nil, failure(path, err)
