@@ -224,7 +224,7 @@ func (r *renderer) addFrame(l *mhtml.Link) bool {
 func (r *renderer) placePictures() {
 	for i := range r.blocks {
 		b := &r.blocks[i]
-		if b.picture != nil && !r.displayed[b.picture] && r.err == nil {
+		if b.picture != nil && !r.isInElement(b.picture) && r.err == nil {
 			b.text = r.pictureMarkup(b.picture)
 		}
 	}

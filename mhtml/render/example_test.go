@@ -5,7 +5,9 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
+	"strings"
 
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/render"
@@ -64,4 +66,59 @@ func ExampleHandler() {
 	// Output:
 	// 200 text/html; charset=utf-8
 	// 200 image/png
+}
+
+// A fragment can stand in the application's own page, beside others.
+func ExampleHTML_fragment() {
+	msg, err := mhtml.Parse([]byte("Content-Type: text/html\n\n<style>p{color:teal}</style><p id=top>Hello"), nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	page, err := render.HTML(msg, &render.Options{Fragment: true, Scope: "mail", FoldQuotes: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	// page.Bytes() is the whole fragment. These are its two pieces.
+	fmt.Println(strings.Contains(page.Styles.String(), ".mail-b1 p{color:teal;}"))
+	fmt.Println(strings.Contains(page.Body.String(), `<p id="mail-b1-top">Hello`))
+	// Output:
+	// true
+	// true
+}
+
+// Pictures go through a proxy, and nothing else is loaded.
+func ExampleOptions_remoteByKind() {
+	msg, err := loadMessage("message")
+	if err != nil {
+		log.Fatal(err)
+	}
+	page, err := render.HTML(msg, &render.Options{RemoteByKind: func(address string, kind render.Kind) (string, bool) {
+		return "/proxy?u=" + url.QueryEscape(address), kind == render.Image
+	}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, picture := range page.Unshown {
+		fmt.Printf("%q: %s\n", picture.Alt, picture.Reason.Explain())
+	}
+	// Output:
+	// "Map of the stations": The message does not include this picture.
+	// "": This is a tracking pixel, and was not loaded.
+}
+
+// The application lists the attachments and serves the body from one rendering.
+func ExamplePage_Handler() {
+	msg, err := loadMessage("message")
+	if err != nil {
+		log.Fatal(err)
+	}
+	page, err := render.HTML(msg, &render.Options{PartURL: render.PartPath})
+	if err != nil {
+		log.Fatal(err)
+	}
+	path := "/" + render.PartPath(page.Attachments[0].Part)
+	response := httptest.NewRecorder()
+	page.Handler().ServeHTTP(response, httptest.NewRequest(http.MethodGet, path, nil)) //nolint:noctx // It never blocks.
+	fmt.Println(path, response.Header().Get("Content-Disposition"))
+	// Output: /parts/2 attachment; filename=rainfall.csv
 }

@@ -29,6 +29,7 @@ type file struct {
 	data    dataURL
 	refusal Reason
 
+	inElement      bool // a tag shows it, as opposed to a rule that may match nothing
 	imageUses      int64
 	backgroundUses int64
 	number         int // from 1, once it has a style rule
@@ -96,6 +97,12 @@ func (r *renderer) shown(p *mhtml.Part, use rewrite.Use) *file {
 func (r *renderer) isUnreadable(p *mhtml.Part) bool {
 	f := r.files[fileKey{part: p}]
 	return f != nil && f.refusal != ""
+}
+
+// isInElement reports whether a tag of an HTML body shows a part.
+func (r *renderer) isInElement(p *mhtml.Part) bool {
+	f := r.files[fileKey{part: p}]
+	return f != nil && f.inElement
 }
 
 func isShowable(mediaType string) bool { return mediatype.IsRaster(mediaType) || mediaType == svgType }

@@ -1,12 +1,17 @@
 package render_test
 
 import (
+	"bytes"
+	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"reflect"
+	"strings"
 	"testing"
 
 	. "github.com/relink/relink/internal/testenv"
+	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/render"
 )
 
@@ -44,6 +49,104 @@ func TestHandlerHeaders(t *testing.T) {
 	}
 	if missing, post := request(t, h, http.MethodGet, "/parts/5").Code, request(t, h, http.MethodPost, "/").Code; missing != 404 || post != 405 {
 		t.Errorf("got statuses %d and %d", missing, post)
+	}
+}
+
+func TestPageHandlerServesThatPage(t *testing.T) {
+	page := rendered(t, Multipart("related", html("<img src=cid:a>"), png("Content-ID: <a>")), byPath)
+	for path, want := range map[string][]byte{"/": page.Bytes(), "/parts/2": PNG(2, 2)} {
+		if got := request(t, page.Handler(), http.MethodGet, path).Body.Bytes(); !bytes.Equal(got, want) {
+			t.Errorf("%s: got %q", path, got)
+		}
+	}
+}
+
+func TestRangesDoNotDecodeThePart(t *testing.T) {
+	const size = 20 << 20
+	video := bytes.Repeat([]byte("0123456789"), size/10)
+	h := render.Handler(parse(t, Multipart("mixed", html("a"), Base64("video/mp4", video))), nil)
+	cost := allocated(func() {
+		for i := range 32 {
+			start := i*size/32 + i
+			ranged := httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/parts/2", nil)
+			ranged.Header.Set("Range", fmt.Sprintf("bytes=%d-%d", start, start+999))
+			response := httptest.NewRecorder()
+			h.ServeHTTP(response, ranged)
+			if !bytes.Equal(response.Body.Bytes(), video[start:start+1000]) {
+				t.Fatalf("from %d: got %.20q", start, response.Body)
+			}
+		}
+	})
+	if cost > size/2 {
+		t.Errorf("%d bytes allocated", cost)
+	}
+}
+
+// server holds a message with a page, its picture and an attachment, and counts the bytes fetched of each section.
+type server struct {
+	fetched map[string]int
+	broken  string // the section that cannot be fetched
+}
+
+var errConnection = errors.New("connection lost")
+
+func (s *server) message(t *testing.T) *mhtml.Message {
+	t.Helper()
+	sections := map[string]string{
+		"HEADER": "Content-Type: multipart/mixed; boundary=b\r\n\r\n",
+		"1.MIME": "Content-Type: text/html\r\n\r\n",
+		"2.MIME": "Content-Type: image/png\r\nContent-ID: <a>\r\n\r\n",
+		"3.MIME": "Content-Type: application/pdf\r\n\r\n",
+		"1":      "<img src=cid:a>",
+		"2":      string(PNG(200, 200)),
+		"3":      "%PDF-" + strings.Repeat("x", 100_000),
+	}
+	structure := &mhtml.BodyStructure{Multipart: true}
+	for _, section := range []string{"1", "2", "3"} {
+		structure.Parts = append(structure.Parts, &mhtml.BodyStructure{Size: int64(len(sections[section]))})
+	}
+	s.fetched = map[string]int{}
+	m, err := mhtml.Fetch(structure, func(requests []mhtml.SectionRequest) ([][]byte, error) {
+		var answers [][]byte
+		for _, r := range requests {
+			answer := sections[r.Section]
+			if r.Length > 0 {
+				answer = answer[:min(r.Length, len(answer))]
+			} else if r.Section == s.broken {
+				return nil, errConnection
+			}
+			s.fetched[r.Section] += len(answer)
+			answers = append(answers, []byte(answer))
+		}
+		return answers, nil
+	}, nil)
+	Must(t, err)
+	return m
+}
+
+func TestOnlyWhatIsNeededIsFetched(t *testing.T) {
+	const head = 4096
+	var s server
+	h := render.Handler(s.message(t), nil)
+	if page := request(t, h, http.MethodGet, "/").Body.String(); !strings.Contains(page, `src="parts/2"`) || s.fetched["2"] > head || s.fetched["3"] > head {
+		t.Errorf("fetched %v for %s", s.fetched, page)
+	}
+	if picture := request(t, h, http.MethodGet, "/parts/2").Body.Bytes(); !bytes.Equal(picture, PNG(200, 200)) || s.fetched["3"] > head {
+		t.Errorf("fetched %v for a picture of %d bytes", s.fetched, len(picture))
+	}
+	_, err := render.HTML(s.message(t), nil)
+	if err != nil || s.fetched["2"] <= head || s.fetched["3"] > head {
+		t.Errorf("fetched %v for a page with its picture (%v)", s.fetched, err)
+	}
+}
+
+func TestFailedFetchIsAnError(t *testing.T) {
+	s := server{broken: "2"}
+	if _, err := render.HTML(s.message(t), nil); !errors.Is(err, errConnection) {
+		t.Errorf("got %v", err)
+	}
+	if status := request(t, render.Handler(s.message(t), nil), http.MethodGet, "/parts/2").Code; status != http.StatusBadGateway {
+		t.Errorf("got status %d", status)
 	}
 }
 

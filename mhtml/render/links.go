@@ -58,6 +58,7 @@ func (r *renderer) load(l *mhtml.Link, tracker bool, scope string) (string, bool
 		return r.refuse(l.URL, f.refusal)
 	}
 	place := placeOf(l)
+	f.inElement = f.inElement || place != inSheet
 	if l.Element == "body" && place == inBackgroundAttribute && scope != "" {
 		place = inSheet // A box has no real body, so the sanitizer writes a rule.
 	}

@@ -81,8 +81,11 @@ func TestBodyAndAttachments(t *testing.T) {
 		},
 		"listed, whatever it says": {Multipart("related", html("a<!--<img src=cid:a>--><iframe src=cid:a></iframe><img alt=x src=cid:t>"),
 			png("Content-ID: <a>", "Content-Disposition: inline"), Part("image/tiff", "II*", "Content-ID: <t>")), "a", "part-2.png, part-3.tif"},
-		"shown once":              {Multipart("mixed", png("Content-ID: <a>"), html("<img src=cid:a>")), "[parts/1]", ""},
-		"sheets":                  {Multipart("related", html("<link rel=stylesheet href=cid:s>a"), Part("text/css", `@import "cid:s";a{background:url(cid:a)}`, "Content-ID: <s>"), png("Content-ID: <a>")), "a", ""},
+		"shown once": {Multipart("mixed", png("Content-ID: <a>"), html("<img src=cid:a>")), "[parts/1]", ""},
+		"sheets":     {Multipart("related", html("<link rel=stylesheet href=cid:s>a"), Part("text/css", `@import "cid:s";a{background:url(cid:a)}`, "Content-ID: <s>"), png("Content-ID: <a>")), "a", ""},
+		"named by a rule that matches nothing": {
+			Multipart("mixed", html("<style>.unused{background:url(cid:a)}</style>a"), png("Content-ID: <a>")), "a [parts/2]", "",
+		},
 		"HTML that shows nothing": {Multipart("alternative", plain, html("<style>pre{display:none}</style><p hidden>preheader")), "preheader plain", ""},
 		"encrypted": {
 			Multipart("encrypted", Part("application/pgp-encrypted", "Version: 1"), Part("application/octet-stream; name=m.asc", "x")),

@@ -35,6 +35,7 @@ type cssWriter struct {
 
 	place         cssPlace
 	inDarkElement bool // the <style> applies only in a dark scheme
+	inQuirksBox   bool // the document is written for quirks mode, and the page around its box may not be in it
 	hasOwnFonts   bool // the document may define fonts, which have scoped names
 
 	sawURL bool
@@ -310,6 +311,9 @@ func (c *cssWriter) appendValueOf(out []byte, property css.Token, value []css.To
 		if c.hasOwnFonts && !c.holdsURL(value) {
 			return c.appendFamilies(out, value, true)
 		}
+	}
+	if c.inQuirksBox && !c.holdsURL(value) {
+		return c.appendQuirkyValue(out, property, value)
 	}
 	return c.appendValue(out, value, block)
 }

@@ -18,6 +18,7 @@ func HTML(src []byte, opts *Options) (*Page, error) {
 	w := &htmlWriter{Options: opts, page: &Page{scope: opts.Scope}, elements: allowedElements(), folds: opts.Fold}
 	w.css.Options = opts
 	w.css.hasOwnFonts = opts.Scope != "" && mayDefineFont(src)
+	w.css.inQuirksBox = opts.Scope != "" && !opts.XHTML
 	w.out = make([]byte, 0, len(src)+len(src)/8+64)
 	syntax := rewrite.SyntaxHTML
 	if opts.XHTML {
@@ -96,6 +97,7 @@ func (w *htmlWriter) token(t *rewrite.Token) {
 	case rewrite.DoctypeToken:
 		if !w.XHTML {
 			w.page.Doctype = doctypeLike(t.Raw())
+			w.css.inQuirksBox = w.Scope != "" && w.page.Doctype == ""
 		}
 	default:
 	}

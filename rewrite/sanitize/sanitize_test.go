@@ -244,6 +244,8 @@ func TestScopedSheet(t *testing.T) {
 func TestScopedAttributes(t *testing.T) {
 	expectBodies(t, asFragment(), []change{
 		{`<a id=a name=b class=" c  d" data-toggle=e href=#a>`, `<a id="s-a" name="s-b" class=" s-c  s-d" data-mail-toggle="e" href="#s-a"></a>`},
+		{`<p style="background-color:000000;color:fff;margin:0 8;line-height:2">`, `<p style="background-color:#000000;color:#fff;margin:0px 8px;line-height:2;">`},
+		{`<!doctype html><p style="color:fff;width:8">`, `<p style="color:fff;width:8;">`},
 		{`<svg id=a><use href=#a fill=url(#a) /></svg>`, `<svg id="s-a"><use fill="url(#s-a)" href="#s-a"/></svg>`},
 	})
 	if _, err := HTML(nil, &Options{Scope: "a{}"}); !errors.Is(err, ErrScope) {
