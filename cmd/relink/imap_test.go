@@ -2,43 +2,29 @@ package main
 
 import (
 	"bytes"
-	"net"
 	"os"
-	"path/filepath"
 
 	"github.com/emersion/go-imap/v2"
-	"github.com/emersion/go-imap/v2/imapserver"
 	"github.com/emersion/go-imap/v2/imapserver/imapmemserver"
+
+	"github.com/relink/relink/internal/testenv"
 )
 
 // startIMAP serves two accounts from memory, which is enough to try the flags.
-// Package imapbatch is tested against Dovecot.
+// Package imapbatch is tested against real servers.
 func startIMAP(fatal func(...any)) (address string, stop func()) {
 	must := func(err error) {
 		if err != nil {
 			fatal(err)
 		}
 	}
-	accounts := imapmemserver.New()
-	for _, name := range []string{"me", "other"} {
-		user := imapmemserver.NewUser(name, name+"-secret")
-		accounts.AddUser(user)
-		must(user.Create("INBOX", nil))
-		if name == "me" {
-			message, err := os.ReadFile(filepath.Join(projectRoot, "testdata", "message.eml"))
-			must(err)
-			_, err = user.Append("INBOX", bytes.NewReader(message), &imap.AppendOptions{})
-			must(err)
-		}
-	}
-	server := imapserver.New(&imapserver.Options{
-		NewSession: func(*imapserver.Conn) (imapserver.Session, *imapserver.GreetingData, error) {
-			return accounts.NewSession(), nil, nil
-		},
-		Caps: imap.CapSet{imap.CapIMAP4rev1: {}, imap.CapUIDPlus: {}, imap.CapMove: {}}, InsecureAuth: true,
-	})
-	listener, err := net.Listen("tcp", "127.0.0.1:0") //nolint:noctx // It returns at once.
+	me := imapmemserver.NewUser("me", "me-secret")
+	other := imapmemserver.NewUser("other", "other-secret")
+	must(me.Create("INBOX", nil))
+	must(other.Create("INBOX", nil))
+	message, err := os.ReadFile(testenv.SamplePath("message.eml"))
 	must(err)
-	go server.Serve(listener) //nolint:errcheck // It ends with the script.
-	return listener.Addr().String(), func() { _ = server.Close() }
+	_, err = me.Append("INBOX", bytes.NewReader(message), &imap.AppendOptions{})
+	must(err)
+	return testenv.ServeFromMemory(must, me, other)
 }

@@ -6,6 +6,8 @@
 // is the final word: a message that is already where it belongs is recognized
 // there, so a run that has lost its state is slower but still right.
 //
+// [FetchMessage] is for a mail client. It gives a message that can be shown without downloading its attachments.
+//
 // # Limits
 //
 // A job uses up to three connections. It holds a few batches of 8 MiB in memory,

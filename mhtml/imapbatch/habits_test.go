@@ -40,10 +40,13 @@ func TestHabits(t *testing.T) {
 	}.runOn(t, NewDovecot(t, ""))
 }
 
+var uidFirst = regexp.MustCompile(`(?s)^(\* \d+ FETCH \()(UID \d+) (.*BODY\[.*)\)\r\n$`)
+
+func putUIDLast(response string) string { return uidFirst.ReplaceAllString(response, "$1$3 $2)\r\n") }
+
 func testUIDAfterTheBody(t *testing.T, server *IMAPServer) {
-	uidFirst := regexp.MustCompile(`(?s)^(\* \d+ FETCH \()(UID \d+) (.*BODY\[.*)\)\r\n$`)
 	u := newUser(t, server, samples...)
-	u.through(habits(nil, func(response string) string { return uidFirst.ReplaceAllString(response, "$1$3 $2)\r\n") }))
+	u.through(habits(nil, putUIDLast))
 	for _, mode := range []Mode{Copy, Replace, Undo} {
 		u.run(u.job(mode))
 		u.expectDone(mode)
