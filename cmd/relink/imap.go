@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -30,7 +31,8 @@ func newIMAPCommand() *cobra.Command {
 		Long: `Imap reports what would change in a mailbox. With --dest or --export it copies
 every message, rewritten where there is something to rewrite. With --replace it
 swaps the messages that change, and keeps each original in a backup mailbox,
-from which --undo puts it back.
+from which --undo puts it back. With --diff it changes nothing, and shows each
+link before and after.
 
 Flags, keywords and dates are kept, and nothing is marked as read. A run can be
 interrupted at any point: the next one finishes it, then takes only new mail.
@@ -97,14 +99,18 @@ func (f *imapFlags) check(cmd *cobra.Command) error {
 	switch {
 	case cmd.Flag("backup").Changed && !f.replace && !f.undo:
 		return usagef("--backup goes with --replace or --undo")
+	case f.undo && f.links.diff:
+		return usagef("--diff does not go with --undo")
 	case f.job.Timeout <= 0:
 		return usagef("--timeout must be positive")
 	}
-	return nil
+	return f.links.check()
 }
 
 func (f *imapFlags) mode() imapbatch.Mode {
 	switch {
+	case f.links.diff: // It overrides the others, so that it can be added to any command line.
+		return imapbatch.Report
 	case f.replace:
 		return imapbatch.Replace
 	case f.undo:
@@ -124,7 +130,7 @@ func (f *imapFlags) completeJob(url string) (err error) {
 	if err != nil {
 		return usageError{err}
 	}
-	if strings.Contains(job.Dest, "://") {
+	if job.Mode == imapbatch.Copy && strings.Contains(job.Dest, "://") {
 		account, name, err := imapbatch.ParseURL(job.Dest)
 		if err != nil {
 			return usagef("--dest: %w", err)
@@ -137,7 +143,7 @@ func (f *imapFlags) completeJob(url string) (err error) {
 	}
 	job.Shard = f.shard
 	job.Jobs = f.jobs
-	job.Work = mailbox.Rewrite(f.links.policy(), &f.parse)
+	job.Work = f.links.work(f.parse)
 	job.Settings = f.settings()
 	if job.StatePath == "" && job.Mode != imapbatch.Report {
 		job.StatePath, err = defaultStatePath(job)
@@ -161,9 +167,8 @@ func (f *imapFlags) run() error {
 	job.Notice = progress.print
 	job.Done = func(o *mailbox.Outcome) {
 		progress.add(o)
-		if job.Mode == imapbatch.Report && o.Err == nil && o.Rewritten > 0 {
-			line := printable(o.Name) + ": " + plural(o.Rewritten, "link") + " would be rewritten\n"
-			_, _ = io.WriteString(stdoutBeside(progress), line) // A closed pipe ends the process by itself.
+		if job.Mode == imapbatch.Report && o.Output != nil {
+			f.preview(o, stdoutBeside(progress))
 		}
 	}
 	switch job.Mode {
@@ -186,6 +191,18 @@ func (f *imapFlags) run() error {
 		progress.summarize(summary, "changed", "rewritten")
 	}
 	return outcome(ctx, summary, err)
+}
+
+// preview shows what would change in a message. A closed pipe ends the process by itself.
+func (f *imapFlags) preview(o *mailbox.Outcome, out io.Writer) {
+	switch {
+	case f.links.diff:
+		_, _ = o.Output.WriteTo(out)
+	case o.Rewritten > 0:
+		_, _ = fmt.Fprintf(out, "%s: %s would be rewritten\n", printable(o.Name), plural(o.Rewritten, "link"))
+	default:
+		_, _ = fmt.Fprintf(out, "%s: it would change\n", printable(o.Name))
+	}
 }
 
 // stdoutBeside returns standard output or, where a bar shares the terminal with it, the lines above the bar.

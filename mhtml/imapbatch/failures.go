@@ -25,7 +25,7 @@ var errNotSent = errors.New("the server lists it, but does not send it")
 // fail settles a message that this run will not try again.
 func (p *pass) fail(it *item, err error) {
 	it.Err = err
-	p.failed[it.uid] = true
+	p.passedOver[it.uid] = true
 	p.settle(it)
 }
 

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"mime"
 	"net/mail"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/zeebo/xxh3"
 	"golang.org/x/net/html"
@@ -22,7 +24,8 @@ const (
 	sameBytes likeness = iota
 	// sameParts allows other headers, boundaries, encodings and white space.
 	sameParts
-	// sameRichParts also allows another plain alternative to an HTML body, which Exchange writes anew.
+	// sameRichParts also allows another plain alternative to an HTML body, which Exchange writes anew,
+	// and other bytes in a part that has a URL, which may have been fetched and embedded at another time.
 	sameRichParts
 	// sameWords also allows other links, so it holds between a message and any rewrite of it.
 	sameWords
@@ -90,7 +93,7 @@ func fingerprintOf(data []byte) *fingerprint {
 		hashes := hashPart(part)
 		f.content[sameParts] += hashes.all
 		if !isPlainAlternative(part) {
-			f.content[sameRichParts] += hashes.all
+			f.content[sameRichParts] += hashes.stable
 			f.content[sameWords] += hashes.withoutLinks
 		}
 	}
@@ -138,46 +141,68 @@ func isPlainAlternative(part *mhtml.Part) bool {
 	return slices.ContainsFunc(part.Parent.Children, func(sibling *mhtml.Part) bool { return sibling.IsHTML() || !sibling.IsLeaf() })
 }
 
-// partHashes are the hashes of a part's content, with and without what a rewrite can change.
-type partHashes struct{ all, withoutLinks uint64 }
-
-func hashPart(part *mhtml.Part) partHashes {
-	if !strings.HasPrefix(part.MediaType, "text/") && !strings.HasSuffix(part.MediaType, "xml") {
-		sum := xxh3.Hash(part.Body())
-		if part.Location() != "" { // It may have been embedded.
-			return partHashes{all: sum}
-		}
-		return partHashes{all: sum, withoutLinks: sum}
-	}
-	text, _ := part.Text() // It fails only for a part that has to be fetched.
-	switch {
-	case part.IsHTML():
-		return hashHTML(text)
-	case part.MediaType == "text/plain":
-		return hashText(text)
-	}
-	return partHashes{all: hashText(text).all} // Links in a style sheet or a calendar are not words of their own.
+// partHashes are hashes of a part's content.
+type partHashes struct {
+	all          uint64
+	stable       uint64 // without what depends on the bytes of a fetched file
+	withoutLinks uint64 // without all that a rewrite can change
 }
 
-// wordHasher hashes text without its white space.
-type wordHasher struct{ all, withoutLinks xxh3.Hasher }
+func hashPart(part *mhtml.Part) partHashes {
+	hashes := hashContent(part)
+	if part.Location() != "" && !part.IsHTML() && part.MediaType != "text/plain" {
+		hashes.stable = xxh3.HashString(part.Location())
+		hashes.withoutLinks = 0
+	}
+	return hashes
+}
+
+func hashContent(part *mhtml.Part) partHashes {
+	if !strings.HasPrefix(part.MediaType, "text/") && !strings.HasSuffix(part.MediaType, "xml") {
+		sum := xxh3.Hash(part.Body())
+		return partHashes{sum, sum, sum}
+	}
+	text, _ := part.Text() // It fails only for a part that has to be fetched.
+	if part.IsHTML() {
+		return hashHTML(text)
+	}
+	hashes := hashText(text)
+	if part.MediaType != "text/plain" { // Links in a style sheet or a calendar are not words of their own.
+		hashes.withoutLinks = 0
+	}
+	return hashes
+}
+
+// generatedCID matches the URLs that package mhtml makes from a part's bytes.
+var generatedCID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`cid:\w+@relink\.invalid`) })
+
+// wordHasher hashes text without its white space. A hash takes any write.
+type wordHasher struct{ all, stable, withoutLinks xxh3.Hasher }
 
 // addText adds what a reader sees.
 func (h *wordHasher) addText(text string) {
 	for word := range strings.FieldsSeq(text) {
-		_, _ = h.all.WriteString(word) // A hash takes any write.
+		_, _ = h.all.WriteString(word)
+		_, _ = h.stable.WriteString(word)
 		if !strings.Contains(word, "://") && !strings.Contains(word, "www.") {
 			_, _ = h.withoutLinks.WriteString(word)
 		}
 	}
 }
 
-// addMarkup adds an attribute or a style sheet, any of which may hold a link.
+// addMarkup adds an attribute, a comment or a style sheet, any of which may hold a link.
 func (h *wordHasher) addMarkup(text string) {
-	_, _ = h.all.WriteString(withoutSpace(text)) // A hash takes any write.
+	text = withoutSpace(text)
+	_, _ = h.all.WriteString(text)
+	if strings.Contains(text, "cid:") {
+		text = generatedCID().ReplaceAllLiteralString(text, "cid:")
+	}
+	_, _ = h.stable.WriteString(text)
 }
 
-func (h *wordHasher) sums() partHashes { return partHashes{h.all.Sum64(), h.withoutLinks.Sum64()} }
+func (h *wordHasher) sums() partHashes {
+	return partHashes{h.all.Sum64(), h.stable.Sum64(), h.withoutLinks.Sum64()}
+}
 
 func hashText(text string) partHashes {
 	var hasher wordHasher

@@ -66,6 +66,9 @@ type Job struct {
 	Work mailbox.Func
 	// Settings describes Work's options. When it changes, Replace looks at every message again.
 	Settings string
+	// LookAgain, if set, picks the results that Work may improve on, such as one with a picture
+	// that could not be fetched. A later Replace looks at those messages again.
+	LookAgain func(*mailbox.Result) bool
 	// StatePath names the state file. Only one run at a time can hold it.
 	StatePath string
 
@@ -78,7 +81,7 @@ type Job struct {
 	// DoneBefore, if set, gets for each mailbox the number of selected messages that earlier runs have done.
 	DoneBefore func(messages int)
 	// Done, if set, sees each other message once its fate is settled, one at a time and without
-	// its Data. Only under Report does it have Work's Output.
+	// its Data. Only under Report does it have an Output, where Work gave one that differs from the message.
 	Done func(*mailbox.Outcome)
 	// Notice, if set, gets news that concerns no one message, such as a reconnection.
 	Notice func(string)
@@ -101,6 +104,9 @@ func (j Job) withDefaults() (*Job, error) {
 	j.Retries = cmp.Or(j.Retries, DefaultRetries)
 	if j.DestAccount == nil || j.Mode != Copy {
 		j.DestAccount = &j.Source
+	}
+	if j.LookAgain == nil {
+		j.LookAgain = func(*mailbox.Result) bool { return false }
 	}
 	if j.Found == nil {
 		j.Found = func(int64) {}

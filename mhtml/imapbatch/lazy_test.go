@@ -203,7 +203,7 @@ func testLazyFetchOfBrokenMultipart(t *testing.T, server *IMAPServer) {
 
 // A server splits damaged MIME in its own way, so only there may the pages differ.
 func TestLazyPagesMatchOnCorpus(t *testing.T) {
-	paths := Corpus(t, "mail", "templates")
+	paths := Corpus(t, "mail", "mhtml")
 	t.Parallel()
 	u := newUser(t, NewDovecot(t, ""))
 	for _, path := range paths {

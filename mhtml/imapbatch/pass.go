@@ -131,7 +131,7 @@ func (p *pass) openJournal(target string, targetValidity uint32) error {
 	}
 	p.journal.header = journalHeader{p.box.UIDValidity, targetValidity, p.Settings}
 	p.journal.clear()
-	clear(p.failed)
+	clear(p.passedOver)
 	clear(p.losses)
 	return nil
 }
@@ -164,7 +164,7 @@ func (p *pass) pending() (items []*item, doneBefore int, err error) {
 	for _, uid := range uids {
 		if p.journal.records[uid].Stage == finished {
 			doneBefore++
-		} else if !p.failed[uid] {
+		} else if !p.passedOver[uid] {
 			toDo = append(toDo, uid)
 		}
 	}

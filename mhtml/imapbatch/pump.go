@@ -55,7 +55,7 @@ func (p *pass) pump(ctx context.Context, items []*item, t target) error {
 	}
 	finishErr := t.finish()
 	producer.Wait()
-	if err := cmp.Or(err, ctx.Err(), finishErr); err != nil {
+	if err := cmp.Or(err, ctx.Err(), finishErr, sink.interrupted); err != nil {
 		return err
 	}
 	if download.err != nil {
@@ -115,12 +115,18 @@ type batcher struct {
 	batch []*item
 	size  int64 // of the batch
 	sent  int   // messages in earlier batches
+
+	interrupted error // of Work
 }
 
 func (*batcher) Ordered(*mailbox.Message) bool { return true }
 
 func (b *batcher) Put(o *mailbox.Outcome) error {
 	it := b.items[imap.UID(o.Number)]
+	if errors.Is(o.Err, context.Canceled) { // It must not be copied as it is, for good.
+		b.interrupted = o.Err
+		return nil
+	}
 	content, err := o.Bytes()
 	if err := cmp.Or(o.Err, err); err != nil {
 		it.content = it.original
@@ -130,8 +136,9 @@ func (b *batcher) Put(o *mailbox.Outcome) error {
 		it.changed = !bytes.Equal(content, it.original)
 		it.Result = o.Result
 	}
-	if !b.keepsOutput {
-		it.Output = nil
+	it.Output = nil
+	if b.keepsOutput && it.changed {
+		it.Output = bytes.NewReader(it.content)
 	}
 	b.batch = append(b.batch, it)
 	b.size += max(it.Size, int64(len(it.content)))

@@ -98,9 +98,10 @@ func (r *replacer) deliver(batch []*item) error {
 	for _, it := range batch {
 		if it.changed {
 			changed = append(changed, it)
-		} else {
-			r.done(it, 0)
+			continue
 		}
+		r.markLookedAt(it.uid, it)
+		r.settle(it)
 	}
 	if len(changed) == 0 {
 		return nil
@@ -230,6 +231,15 @@ func (r *replacer) finishSwap(it *item) {
 	replacement := r.replacementOf(it)
 	r.journal.setStage(it.uid, finished, replacement)
 	if replacement != 0 {
-		r.journal.setStage(replacement, finished, 0) // It needs no look of its own.
+		r.markLookedAt(replacement, it)
+	}
+}
+
+// markLookedAt notes that a message in the mailbox is what Work has made of an item, and so needs no look of its own.
+func (r *replacer) markLookedAt(uid imap.UID, it *item) {
+	if r.LookAgain(&it.Result) {
+		r.passedOver[uid] = true
+	} else {
+		r.journal.setStage(uid, finished, 0)
 	}
 }

@@ -18,7 +18,8 @@ type source struct {
 	renumbered bool                // UIDVALIDITY has changed
 	listed     bool                // Job.DoneBefore has been called
 
-	failed map[imap.UID]bool
+	// passedOver are the messages that are not finished, but that this run will not try again.
+	passedOver map[imap.UID]bool
 	// losses counts the connections that were lost while a message was under way.
 	losses map[imap.UID]int
 	// failuresInARow counts the messages that the server has rejected since it last took one.
@@ -26,7 +27,7 @@ type source struct {
 }
 
 func newSource(name string) *source {
-	return &source{name: name, journals: map[string]*journal{}, failed: map[imap.UID]bool{}, losses: map[imap.UID]int{}}
+	return &source{name: name, journals: map[string]*journal{}, passedOver: map[imap.UID]bool{}, losses: map[imap.UID]int{}}
 }
 
 func (j *Job) hasPattern() bool { return strings.ContainsAny(j.Mailbox, "*%") }

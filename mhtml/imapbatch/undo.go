@@ -146,7 +146,7 @@ func (u *undoer) listCandidates() error {
 		return err
 	}
 	restored := u.journal.copies()
-	items, err := u.describe(slices.DeleteFunc(uids, func(uid imap.UID) bool { return restored[uid] || u.failed[uid] }))
+	items, err := u.describe(slices.DeleteFunc(uids, func(uid imap.UID) bool { return restored[uid] || u.passedOver[uid] }))
 	u.matcher.candidates = newMailboxCatalog(u.box)
 	for _, it := range items {
 		if u.matcher.hasOriginalsOn(it.date.Unix()) {
