@@ -66,6 +66,8 @@ func (list Addresses) String() string {
 // comments and brackets.
 func ParseAddresses(value string) Addresses {
 	var p addressParser
+	// With no semicolon to end a group, a colon before brackets is part of a name.
+	hasGroups := strings.Contains(value, ";") || !strings.Contains(value, "<")
 	for w := range fieldWords(value) {
 		switch w.kind {
 		case comma:
@@ -74,7 +76,7 @@ func ParseAddresses(value string) Addresses {
 			p.endMailbox()
 			p.endGroup()
 		case colon:
-			p.startGroup()
+			p.addColon(hasGroups)
 		case comment:
 			p.addComment(w.text)
 		case bracketed:
@@ -104,16 +106,18 @@ func (p *addressParser) add(name, address string) {
 	p.list = append(p.list, Address{Name: name, Address: oneLine(address), Group: p.group})
 }
 
-func (p *addressParser) startGroup() {
-	if p.group != "" || len(p.phrase) == 0 {
-		return
+func (p *addressParser) addColon(hasGroups bool) {
+	switch {
+	case len(p.phrase) == 0:
+	case len(p.phrase) == 1 && strings.EqualFold(p.phrase[0].raw, "mailto"):
+		p.phrase = nil // Somebody has pasted a URL.
+	case !hasGroups || p.group != "":
+		p.phrase = append(p.phrase, word{kind: atom, raw: ":", text: ":"})
+	default:
+		p.addLoose()
+		p.group = phraseText(p.phrase)
+		p.phrase = nil
 	}
-	p.addLoose()
-	// A pasted URL is no group.
-	if name := phraseText(p.phrase); !strings.EqualFold(name, "mailto") {
-		p.group = name
-	}
-	p.phrase = nil
 }
 
 func (p *addressParser) endGroup() {

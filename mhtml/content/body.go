@@ -1,6 +1,7 @@
 package content
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -212,8 +213,12 @@ func isReadable(p *mhtml.Part) bool {
 	return p.IsHTML() || kind == "text" || kind == "multipart" || kind == "message" && !p.IsMessage()
 }
 
-// isEncryptedLeaf recognizes S/MIME that is not merely signed (RFC 8551 section 3.2.2).
+// isEncryptedLeaf recognizes OpenPGP armor in place of a text (RFC 9580 section 6.2),
+// and S/MIME that is not merely signed (RFC 8551 section 3.2.2).
 func isEncryptedLeaf(p *mhtml.Part) bool {
+	if p.MediaType == "text/plain" && p.InMemory() && !p.IsAttachment() {
+		return bytes.HasPrefix(bytes.TrimSpace(p.RawBody()), []byte("-----BEGIN PGP MESSAGE-----"))
+	}
 	if p.MediaType != "application/pkcs7-mime" && p.MediaType != "application/x-pkcs7-mime" {
 		return false
 	}

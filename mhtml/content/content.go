@@ -66,12 +66,14 @@ func isWebPage(top *mhtml.Part) bool {
 	if top.Header("Snapshot-Content-Location") != "" {
 		return true
 	}
-	if hasLocation(top) || hasLocation(root) {
-		// Mail that was sent to hidden recipients has a sender and an id.
-		return !strings.Contains(top.Header("From"), "@") || top.Header("Message-ID") == ""
+	isLocated := hasLocation(top) || hasLocation(root) || isArchive && slices.ContainsFunc(top.Children, hasLocation)
+	from := top.Header("From")
+	if strings.Contains(from, "@") {
+		// Some programs sign their archives with an address. Mail to hidden recipients also has an id.
+		return isArchive && isLocated && top.Header("Message-ID") == ""
 	}
 	// Browsers put "Saved by ...", in the user's language, where mail has an address.
-	return isArchive && !strings.Contains(top.Header("From"), "@") && top.Header("Message-ID") == "" && slices.ContainsFunc(top.Children, hasLocation)
+	return isLocated || isArchive && from != "" && top.Header("Message-ID") == ""
 }
 
 func hasLocation(p *mhtml.Part) bool { return p.Header("Content-Location") != "" }

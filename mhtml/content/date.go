@@ -25,6 +25,10 @@ func parseDate(value string) time.Time {
 		return date
 	}
 	value, _, _ = strings.Cut(value, "(")
+	// The weekday may be in any language, and so look like a month.
+	if weekday, rest, ok := strings.Cut(value, ","); ok && !strings.ContainsAny(weekday, "0123456789") {
+		value = rest
+	}
 	var words []string
 	zone := time.UTC
 	hasOffset := false
@@ -66,7 +70,7 @@ func numericZone(word string) (offset int, ok bool) {
 	if !strings.HasPrefix(word, "+") && !strings.HasPrefix(word, "-") {
 		return 0, false
 	}
-	if len(word) == len("+1") || len(word) == len("+100") {
+	if len(word) == len("+1") || len(word) == len("+100") || strings.Index(word, ":") == len("+1") {
 		word = word[:1] + "0" + word[1:]
 	}
 	for _, layout := range []string{"-0700", "-07:00", "-07"} {

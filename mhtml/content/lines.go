@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/content/internal/history"
 )
 
 // Line is a line of plain text, or a whole paragraph of format=flowed text.
@@ -41,8 +42,9 @@ func fixedLines(text string) []Line {
 // cutQuoteMarks reads marks as clients write them outside format=flowed, in a
 // row or with a space after each.
 func cutQuoteMarks(text string) Line {
-	if strings.HasPrefix(text, ">From ") {
-		return Line{Text: text} // An mbox escaped the word; nobody quoted it.
+	// An mbox escapes "From", and GroupWise puts its attribution between arrows.
+	if strings.HasPrefix(text, ">From ") || history.IsBetweenArrows(text) {
+		return Line{Text: text}
 	}
 	line := Line{Text: text}
 	for strings.HasPrefix(line.Text, ">") {

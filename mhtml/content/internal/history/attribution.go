@@ -91,7 +91,12 @@ func isAttribution(text string, clientMark bool) bool {
 		return signs > 1 || clientMark && signs > 0 || hasAddress(text) && strings.HasSuffix(strings.TrimRight(text, ": "), ">")
 	}
 	// Gmail once wrote only the date and the sender.
-	return dated && hasAddress(text) && strings.HasSuffix(text, ">")
+	return dated && (hasAddress(text) && strings.HasSuffix(text, ">") || strings.Contains(text, " GMT+") && hasDigit(text[:1]))
+}
+
+// IsBetweenArrows reports whether a line has the form of GroupWise's attribution, whose arrows are no quote marks.
+func IsBetweenArrows(line string) bool {
+	return strings.HasPrefix(line, ">>> ") && strings.HasSuffix(strings.TrimRight(line, " "), " >>>")
 }
 
 // isFullAttribution reports whether text is so surely an attribution that what follows needs no marks.
@@ -100,13 +105,13 @@ func isFullAttribution(text string, clientMark bool, purpose Purpose) bool {
 	timed := hasTime(text)
 	addressed := hasAddress(text)
 	switch {
-	case strings.HasPrefix(text, ">>>") || strings.HasSuffix(text, ">>>"):
+	case strings.HasSuffix(text, " >>>"):
 		return dated && timed // GroupWise
 	case purpose == Original && !clientMark:
-		return hasVerb(text) && dated && timed && addressed
+		return hasVerb(text) && dated && addressed
 	case hasVerb(text):
-		framed := strings.HasPrefix(text, "--")
-		return count(dated, timed, addressed, framed, clientMark, hasOpening(text)) > 1 && !speaksToReader(text)
+		signs := count(dated, timed, addressed, clientMark, hasOpening(text), strings.HasPrefix(text, "--"), strings.HasSuffix(text, "--"))
+		return signs > 1 && !speaksToReader(text)
 	}
 	return endsWithColon(text) && dated && timed && (addressed || clientMark)
 }

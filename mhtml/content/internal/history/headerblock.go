@@ -45,7 +45,7 @@ func (f *finder) headerBlockEnd(i int, setOff bool) int {
 		known := words().fields[label]
 		switch {
 		case known != 0 && (known == otherField || block.fields&known == 0):
-			block.fields |= known
+			block.fields |= known | fieldsWithin(value)
 			block.labelled++
 		case end == i && ok && setOff, end > i && ok && f.lines[end].Gap == 0 && block.fields&subject == 0:
 			block.labelled++
@@ -61,6 +61,20 @@ func (f *finder) headerBlockEnd(i int, setOff bool) int {
 	return f.endIfHeaderBlock(&block, setOff, i, end)
 }
 
+// fieldsWithin finds the further fields of a header block that has lost its line breaks.
+func fieldsWithin(value string) field {
+	var fields field
+	for word := range strings.FieldsSeq(value[:min(len(value), maxAttribution)]) {
+		if label, ok := strings.CutSuffix(word, ":"); ok {
+			fields |= words().fields[strings.ToLower(label)]
+		}
+	}
+	if bits.OnesCount8(uint8(fields)) < 2 {
+		return 0 // It is a word in a subject.
+	}
+	return fields
+}
+
 // continuesField reports whether a line without a label is the rest of the field above it.
 func (f *finder) continuesField(i int) bool {
 	above := f.text(i - 1)
@@ -70,9 +84,14 @@ func (f *finder) continuesField(i int) bool {
 	if f.lines[i].Gap > 0 || f.isQuoted(i) != f.isQuoted(i-1) {
 		return false
 	}
-	text := f.text(i)
-	return strings.Contains(text, "@") || strings.Contains(text, ";") || strings.HasSuffix(above, ";") || strings.HasSuffix(above, ",") ||
-		strings.HasSuffix(above, "Behalf Of") || strings.HasPrefix(text, "On Behalf") || strings.HasPrefix(text, "Behalf Of") || strings.HasPrefix(text, "Of ")
+	if strings.Contains(f.text(i), "@") || strings.HasSuffix(above, ";") || strings.HasSuffix(above, ",") {
+		return true
+	}
+	if i+1 == len(f.lines) || f.lines[i+1].Gap > 0 {
+		return false
+	}
+	below, _, _ := cutLabel(f.text(i + 1))
+	return words().fields[below]&^from != 0
 }
 
 func (f *finder) endIfHeaderBlock(b *headerBlock, setOff bool, start, end int) int {
@@ -85,7 +104,7 @@ func (f *finder) endIfHeaderBlock(b *headerBlock, setOff bool, start, end int) i
 		isBlock = true
 	case f.purpose == Original:
 		// Web forms and tickets have such fields too, but seldom all of these.
-		isBlock = has(from|date|to|subject) && (b.hasAddress || setOff) || has(from|date|subject) && b.hasAddress && setOff
+		isBlock = has(from|date|to|subject) || has(from|date|subject) && b.hasAddress && setOff
 	case has(from | subject):
 		isBlock = count >= 3 || b.hasAddress && setOff
 	case has(from):

@@ -11,6 +11,8 @@ package history
 
 import (
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/relink/relink/mhtml/content/internal/outline"
 )
@@ -73,6 +75,8 @@ type finder struct {
 
 	// attributed says that an earlier quote had an attribution, which holds for the later ones too.
 	attributed bool
+	// personalMark starts quoted lines too, once it has been seen below an attribution.
+	personalMark string
 	// nextQuote is the first quoted line after the one last asked about, or the number of lines.
 	nextQuote int
 }
@@ -96,17 +100,34 @@ func (f *finder) ownStart() int {
 	return f.found[len(f.found)-1].End
 }
 
-// hasMarks holds for quote marks that stand in the text of HTML.
+// hasMarks holds for quote marks that are still in a line's text, as in HTML or after an indent.
 func hasMarks(line *outline.Line) bool {
-	if line.Kind == outline.Code || !strings.HasPrefix(line.Text, ">") || strings.HasPrefix(line.Text, ">From ") {
+	text := strings.TrimLeft(line.Text, " ")
+	if line.Kind == outline.Code || !strings.HasPrefix(text, ">") || strings.HasPrefix(text, ">From ") || IsBetweenArrows(text) {
 		return false
 	}
-	rest := strings.TrimLeft(line.Text, ">")
-	return rest == "" || rest[0] == ' '
+	// ">50%" and ">:-)" are not quotes.
+	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(text, ">") + " ")
+	return next == ' ' || unicode.IsLetter(next)
+}
+
+// personalMark returns the quote mark that a sender has chosen in place of ">", such as "|" or "Ann>", or "".
+func personalMark(text string) string {
+	const longestName = 12
+	if strings.HasPrefix(text, "|") || strings.HasPrefix(text, ": ") || strings.HasPrefix(text, "» ") {
+		_, size := utf8.DecodeRuneInString(text)
+		return text[:size]
+	}
+	name, _, ok := strings.Cut(text, "> ")
+	if !ok || name == "" || len(name) > longestName || strings.TrimFunc(name, unicode.IsLetter) != "" {
+		return ""
+	}
+	return name + ">"
 }
 
 func (f *finder) isQuoted(i int) bool {
-	return f.lines[i].OuterQuote() != nil || hasMarks(&f.lines[i])
+	line := &f.lines[i]
+	return line.OuterQuote() != nil || hasMarks(line) || f.personalMark != "" && strings.HasPrefix(f.text(i), f.personalMark)
 }
 
 // text returns a line's text without quote marks and without the marks of direction that clients put into dates.
@@ -152,8 +173,10 @@ func (f *finder) unquoted(i int) int {
 	}
 	end := f.introductionEnd(i)
 	if end == i {
+		f.learnMark(i)
 		return i + 1
 	}
+	f.learnMark(end - 1)
 	start := f.introductionStart(i)
 	f.nextQuote = max(f.nextQuote, end)
 	for f.nextQuote < len(f.lines) && !f.isQuoted(f.nextQuote) {
@@ -168,6 +191,21 @@ func (f *finder) unquoted(i int) int {
 		f.mark(start, len(f.lines))
 	}
 	return len(f.lines)
+}
+
+// learnMark looks for a personal quote mark below line i, if that is an attribution.
+func (f *finder) learnMark(i int) {
+	if f.personalMark != "" || i+1 == len(f.lines) {
+		return
+	}
+	mark := personalMark(f.text(i + 1))
+	if mark == "" {
+		return
+	}
+	if _, ok := f.attributionAbove(i + 1); ok {
+		f.personalMark = mark
+		f.nextQuote = 0
+	}
 }
 
 // introducesMarkedQuote reports whether the introduction that ends at a line belongs to the

@@ -80,7 +80,7 @@ const (
 		kopie, antwort an, wichtigkeit, priorität, copie, copie à, cci, répondre à, cco, responder a, kopia, kopi, kopio,
 		dw, másolat, másolatot kap, копия, копія, важность, κοιν., bilgi, עותק, نسخة, 抄送, 副本, 참조`
 
-	verbs = `wrote, writes, said, says, quoting, quoth, schrieb, schreibt, zitat, écrit, écrivait, escribió, escribiu, escreveu, escrit, escriure, scritto,
+	verbs = `wrote, writes, said, says, quoting, quoth, schrieb, schrieben, schreibt, zitat, écrit, écrivait, escribió, escribiu, escreveu, escrit, escriure, scritto,
 		schreef, geschreven, citeren, skrev, skreiv, skriver, kirjoitti, skrifaði, skribis, geskryf, ysgrifennodd,
 		napisał, napisała, pisze, napsal, napsala, píše, napísal, napísala, írta, scris, kirjutas, rakstīja, rašė, napisao, napisala, napisal, piše,
 		написал, написала, писал, писала, пишет, пише, написав, напісаў, написа, написао, έγραψε,

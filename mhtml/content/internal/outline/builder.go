@@ -2,6 +2,7 @@ package outline
 
 import (
 	"bytes"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -25,6 +26,7 @@ type builder struct {
 	text    []byte
 	started bool
 	spaced  bool         // a space is due before the next content
+	apart   bool         // so is one, unless punctuation follows
 	propped bool         // a no-break space keeps the line from vanishing
 	token   rewrite.Span // the token being read
 }
@@ -81,6 +83,7 @@ func (b *builder) beginContent(f *format) *Link {
 		b.addSpace(f)
 	}
 	b.spaced = false
+	b.apart = false
 	b.line.Source.End = b.token.End
 	if f.link == nil {
 		return nil
@@ -126,6 +129,9 @@ func (b *builder) mark(run Run) {
 }
 
 func (b *builder) addWords(words []byte, f *format) {
+	if b.apart && strings.IndexByte(".,:;/)", words[0]) < 0 {
+		b.spaced = true
+	}
 	link := b.beginContent(f)
 	start := len(b.text)
 	b.text = append(b.text, words...)

@@ -32,6 +32,7 @@ type Reader struct {
 	sheet    styleSheet
 	open     []element // the first stands for the document
 	wordList wordList
+	linkEnd  int // the offset after the last link
 }
 
 // element is an open element, with all that it passes on to its content.
@@ -171,6 +172,8 @@ func (r *Reader) close() {
 		switch e.role {
 		case tableRole:
 			r.lines = e.table.finish(r.lines)
+		case linkRole:
+			r.linkEnd = r.token.End
 		case rowRole:
 			e.table.inRow = false
 		case cellRole:
@@ -186,7 +189,7 @@ func (r *Reader) close() {
 func (r *Reader) addEdge(edge edge) {
 	switch edge {
 	case spaceEdge:
-		r.spaced = true
+		r.apart = true
 	case lineEdge:
 		r.endLine()
 	case paragraphEdge:
@@ -323,6 +326,8 @@ func (r *Reader) begin(e *element, tok *rewrite.Token, s *style) {
 	case ruleRole:
 		r.addRule(&e.format)
 	case linkRole:
+		// Menus set links apart by their padding alone.
+		r.apart = r.apart || r.linkEnd == tok.Start
 		e.link = r.link(tok)
 	case imageRole:
 		r.image(e, tok, s)

@@ -132,7 +132,10 @@ func (w *markdownWriter) table(rows []Line) {
 	w.writeNext(in, "|"+strings.Repeat(" --- |", table.Columns))
 	for i := range rows {
 		w.writeNext(in, "|")
-		w.cells(&rows[i])
+		// Missing cells are legal, and filling up every row of a very wide table would be quadratic.
+		const maxFilled = 32
+		missing := table.Columns - w.cells(&rows[i])
+		w.out = append(w.out, strings.Repeat("  |", min(missing, maxFilled))...)
 	}
 }
 

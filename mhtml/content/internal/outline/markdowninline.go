@@ -18,7 +18,10 @@ type inlineWriter struct {
 }
 
 func appendInline(out []byte, line *Line) []byte {
-	w := inlineWriter{out: out, start: len(out), line: line, marker: blockMarker(line.Text)}
+	w := inlineWriter{out: out, start: len(out), line: line, marker: -1}
+	if line.Kind != Row {
+		w.marker = blockMarker(line.Text)
+	}
 	for runs := range line.segments {
 		if link := runs[0].Link; link != nil {
 			w.link(runs, link.URL)
@@ -152,7 +155,8 @@ func (w *inlineWriter) delimiters(run Run, segmentEnd int) (opener, closer strin
 			return "", ""
 		}
 	}
-	if run.Emphasis&Monospace != 0 && !strings.ContainsAny(text, "`|") {
+	// Nothing can be escaped in a code span, yet tables and link definitions are found first.
+	if run.Emphasis&Monospace != 0 && !strings.ContainsAny(text, "`|") && !strings.Contains(text, "]:") {
 		return "`", "`"
 	}
 	if run.Emphasis&Bold != 0 && w.line.Kind != Heading {
@@ -161,7 +165,8 @@ func (w *inlineWriter) delimiters(run Run, segmentEnd int) (opener, closer strin
 	if run.Emphasis&Italic != 0 {
 		opener += "*"
 	}
-	if run.Emphasis&Struck != 0 {
+	// Some parsers count an escaped tilde with the ones that follow it.
+	if run.Emphasis&Struck != 0 && !strings.HasSuffix(text, "~") {
 		return "~~" + opener, opener + "~~"
 	}
 	return opener, opener
@@ -189,8 +194,11 @@ func (w *inlineWriter) isSyntax(i, start, end int) bool {
 	switch text[i] {
 	case '\\', '`', '*', '[', ']', '<', '~', '|', '$':
 		return true
-	case '#', '{':
+	case '#':
 		return w.line.Kind == Heading
+	case '}':
+		// Some dialects read braces at the end of a heading as its attributes.
+		return w.line.Kind == Heading && i == len(text)-1
 	case '&':
 		return startsReference(text[i:])
 	case '_':
