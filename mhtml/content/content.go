@@ -51,6 +51,16 @@ func (c *Content) Err() error { return cmp.Or(c.openErr, c.message.Err()) }
 // IsWebPage reports whether the message is a saved web page or document, as opposed to mail.
 func (c *Content) IsWebPage() bool { return c.webPage }
 
+// URL returns the http or https address from which a web page was saved, or "".
+func (c *Content) URL() string {
+	top := c.message.Top()
+	address := cmp.Or(top.Header("Snapshot-Content-Location"), top.Root().Location())
+	if !c.webPage || !isWebURL(address) {
+		return ""
+	}
+	return oneLine(address)
+}
+
 // isWebPage looks for a page that has an address and that nobody sent to anybody.
 func isWebPage(top *mhtml.Part) bool {
 	root := top.Root()

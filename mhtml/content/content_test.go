@@ -39,7 +39,9 @@ func describe(t *testing.T, c *content.Content) string {
 
 func TestBodiesAndFiles(t *testing.T) {
 	png := func(headers ...string) string { return Base64("image/png; name=a.png", PNG(2, 2), headers...) }
-	pdf := func(headers ...string) string { return Base64("application/pdf; name=a.pdf", []byte("%PDF-"), headers...) }
+	pdf := func(headers ...string) string {
+		return Base64("application/pdf; name=a.pdf", []byte("%PDF-"), headers...)
+	}
 	const id = "Content-ID: <a>"
 	const event = "BEGIN:VCALENDAR\r\nBEGIN:VEVENT\r\nSUMMARY:a\r\nEND:VEVENT\r\nEND:VCALENDAR\r\n"
 	invitation := Multipart("alternative", plain("a"), Part("text/calendar; method=REQUEST", event))

@@ -1,8 +1,6 @@
 package content
 
 import (
-	"cmp"
-
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/content/internal/outline"
 )
@@ -74,11 +72,11 @@ func (c *Content) headerLines(r *reader) []outline.Line {
 		return fieldLines(MainFields(top))
 	}
 	var fields []Field
-	if title := oneLine(top.Header("Subject")); title != "" {
+	if title := c.title(r); title != "" {
 		fields = append(fields, Field{"Title", title})
 	}
-	if address := cmp.Or(top.Header("Snapshot-Content-Location"), top.Root().Location()); isWebURL(address) {
-		fields = append(fields, Field{"Address", oneLine(address)})
+	if address := c.URL(); address != "" {
+		fields = append(fields, Field{"Address", address})
 	}
 	if date := oneLine(top.Header("Date")); date != "" {
 		fields = append(fields, Field{"Saved", date})

@@ -25,8 +25,9 @@ func TextHistory(p *mhtml.Part, lines []Line) []LineRange {
 //
 // The spans are in order and count in the Text of the part's [mhtml.Document].
 // Each is a run of whole sibling nodes that another element can be put around.
-func HTMLHistory(p *mhtml.Part) ([]rewrite.Span, error) {
-	page, err := newReader(p, nil).scan(p, nil)
+// TextPolicy, which may be nil, is that of the [mhtml.ScanOptions] for that document.
+func HTMLHistory(p *mhtml.Part, textPolicy mhtml.Policy) ([]rewrite.Span, error) {
+	page, err := newReader(p, nil).scan(p, &mhtml.ScanOptions{TextPolicy: textPolicy})
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +39,7 @@ func HTMLHistory(p *mhtml.Part) ([]rewrite.Span, error) {
 		return nil, nil
 	}
 	siblings := outline.NewSiblings(regions)
-	if _, err := p.Scan(&mhtml.ScanOptions{Visit: siblings.Visit}); err != nil {
+	if _, err := p.Scan(&mhtml.ScanOptions{TextPolicy: textPolicy, Visit: siblings.Visit}); err != nil {
 		return nil, err
 	}
 	return siblings.Finish(len(page.text)), nil

@@ -197,7 +197,7 @@ func TestHTMLHistory(t *testing.T) {
 		"<pre wrap>Yes\nAnn wrote:\n&gt; OLD</pre>",
 	} {
 		source := strings.NewReplacer("{", "", "}", "").Replace(want)
-		spans, err := content.HTMLHistory(parse(t, html(source)).Top())
+		spans, err := content.HTMLHistory(parse(t, html(source)).Top(), nil)
 		Must(t, err)
 		got := ""
 		copied := 0
@@ -246,7 +246,7 @@ func FuzzProse(f *testing.F) {
 
 func checkSpansInOrder(t *testing.T, p *mhtml.Part) {
 	t.Helper()
-	spans, err := content.HTMLHistory(p)
+	spans, err := content.HTMLHistory(p, nil)
 	Must(t, err)
 	end := 0
 	for _, span := range spans {

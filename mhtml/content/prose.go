@@ -1,6 +1,8 @@
 package content
 
 import (
+	"cmp"
+	"iter"
 	"strings"
 	"sync"
 	"unicode"
@@ -20,6 +22,7 @@ type ProseOptions struct {
 // Prose is what a message's bodies say, apart from what their markup hides. Its
 // text holds no control character but tabs and line feeds. It is safe for concurrent use.
 type Prose struct {
+	title     string
 	sections  []section
 	displayed map[*mhtml.Part]bool
 	// ownLines are those that remain without the quoted history.
@@ -37,9 +40,31 @@ func (c *Content) Prose(opts *ProseOptions) (*Prose, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Prose{sections: sections, displayed: r.displayed}
+	p := &Prose{title: c.title(r), sections: sections, displayed: r.displayed}
 	p.ownLines = sync.OnceValue(p.findOwnLines)
 	return p, nil
+}
+
+// title returns the subject, or else the title of the page that r has read.
+func (c *Content) title(r *reader) string {
+	return cmp.Or(oneLine(c.message.Top().Header("Subject")), r.title)
+}
+
+// Title returns the subject, or else the title of the main page. Word and Excel save pages without a subject.
+func (p *Prose) Title() string { return p.title }
+
+// Lines yields the visible text line by line, with no layout, no URLs of links
+// and no descriptions of pictures. It is the cheapest way to feed a search index.
+func (p *Prose) Lines() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, s := range p.sections {
+			for i := range s.lines {
+				if text := s.lines[i].Text; text != "" && !yield(text) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Displays reports whether the HTML bodies display a part. Pass it to [Content.Files].

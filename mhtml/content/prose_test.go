@@ -3,6 +3,7 @@ package content_test
 import (
 	"errors"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -109,6 +110,16 @@ func TestSnippet(t *testing.T) {
 	}
 }
 
+func TestTitleAndLines(t *testing.T) {
+	page := At("a", "text/html", `<title>R&amp;D</title><ul><li><a href="b">One</a><li><img alt="A">Two</ul>`)
+	prose := proseOf(t, page)
+	expect(t, prose.Title(), "R&D")
+	expect(t, strings.Join(slices.Collect(prose.Lines()), "|"), "One| Two")
+	expect(t, proseOf(t, "Subject: Saved\r\n"+page).Title(), "Saved")
+	expect(t, content.Of(parse(t, page)).URL(), "http://example.org/a")
+	expect(t, content.Of(parse(t, mailHeader+page)).URL(), "")
+}
+
 func TestTextOfHTML(t *testing.T) {
 	text, err := content.TextOfHTML([]byte(`<p>Grüße <a href="https://example.org/">here</a><img src="cid:a" alt="Rake">`))
 	Must(t, err)
@@ -137,10 +148,12 @@ func TestWorkIsLinear(t *testing.T) {
 	}
 	repeat := strings.Repeat
 	for name, markup := range map[string]func(n int) string{
-		"quotes":       func(n int) string { return repeat("<blockquote>a", n) },
-		"lists":        func(n int) string { return repeat("<ol><li>a", n) },
-		"tables":       func(n int) string { return repeat("<table><tr><td>a<td>b<tr><td>c<td>", n) },
-		"sparse table": func(n int) string { return "<table border=1><tr>" + repeat("<td rowspan=9999>a", n) + repeat("<tr><td>b", n) },
+		"quotes": func(n int) string { return repeat("<blockquote>a", n) },
+		"lists":  func(n int) string { return repeat("<ol><li>a", n) },
+		"tables": func(n int) string { return repeat("<table><tr><td>a<td>b<tr><td>c<td>", n) },
+		"sparse table": func(n int) string {
+			return "<table border=1><tr>" + repeat("<td rowspan=9999>a", n) + repeat("<tr><td>b", n)
+		},
 		"wide table":   func(n int) string { return "<table border=1><tr>" + repeat("<td>a", n) + repeat("<tr><td>b", n) },
 		"long link":    func(n int) string { return `<a href="http://example.org/` + repeat("a", n) + `">` + repeat("a<br>", n) },
 		"attributions": func(n int) string { return repeat("Ann wrote:<br>From: a<br>", n) },
@@ -183,5 +196,21 @@ func BenchmarkProse(b *testing.B) {
 		Must(b, err)
 		prose.Text()
 		prose.Snippet()
+	}
+}
+
+// BenchmarkListing does what a list of messages needs for a short reply in plain text.
+func BenchmarkListing(b *testing.B) {
+	const sentence = "The rakes are in the shed, and the hoes are by the gate at the back.\r\n"
+	body := strings.Repeat(sentence, 12) + "\r\nOn Tue, Jan 5, 2027 at 9:14 AM Bob <bob@example.org> wrote:\r\n" + strings.Repeat("> "+sentence, 20)
+	m := parse(b, mailHeader+plain(body, "Subject: Re: Rakes", "Date: Tue, 05 Jan 2027 10:00:00 +0100", "References: <1@example.org> <2@example.org>"))
+	b.ReportAllocs()
+	for b.Loop() {
+		content.HeaderOf(m.Top())
+		c := content.Of(m)
+		prose, err := c.Prose(nil)
+		Must(b, err)
+		prose.Snippet()
+		c.Files(prose.Displays)
 	}
 }

@@ -16,19 +16,21 @@ import (
 
 // reader reads the bodies of one message as lines, with the pages that they frame.
 type reader struct {
+	root  *mhtml.Part
 	links mhtml.Policy
 	// export is nil where only the words are wanted, and no picture's URL.
 	export *exporter
 
 	pages     *walk.Walk[*mhtml.Part, struct{}]
 	displayed map[*mhtml.Part]bool
+	title     string // of the root page
 	err       error
 }
 
 func newReader(p *mhtml.Part, links mhtml.Policy) *reader {
 	limits := scanopts.Of(p)
 	account := walk.NewAccount(limits.MaxNesting, limits.MaxOutput)
-	return &reader{links: links, pages: walk.New[*mhtml.Part, struct{}](account), displayed: map[*mhtml.Part]bool{}}
+	return &reader{root: p.Root(), links: links, pages: walk.New[*mhtml.Part, struct{}](account), displayed: map[*mhtml.Part]bool{}}
 }
 
 func (r *reader) fail(err error) {
@@ -67,6 +69,9 @@ func (r *reader) scan(p *mhtml.Part, opts *mhtml.ScanOptions) (*page, error) {
 	}
 	if document == nil {
 		return &page{}, nil // It is a picture under the wrong label.
+	}
+	if p == r.root && opts.HTML == nil {
+		r.title = lines.Title
 	}
 	if sheets != nil {
 		return &page{lines: r.workbook(sheets), text: document.Text}, r.err

@@ -114,7 +114,7 @@ func (r *renderer) sanitize(p *mhtml.Part, from *mhtml.Link, mayOwn bool) *sanit
 	var history []rewrite.Span
 	if r.FoldQuotes {
 		var err error
-		history, err = content.HTMLHistory(p)
+		history, err = content.HTMLHistory(p, r.Links)
 		r.fail(err)
 	}
 	run := func(scope string) *sanitize.Page {

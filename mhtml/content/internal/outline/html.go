@@ -26,6 +26,8 @@ type Resolver interface {
 type Reader struct {
 	// Spreadsheet says that each table holds data, whatever it looks like.
 	Spreadsheet bool
+	// Title is that of the document, once it has been read.
+	Title string
 
 	builder
 	resolver Resolver
@@ -100,6 +102,9 @@ func (r *Reader) readText(tok *rewrite.Token) {
 	if tok.Name == "style" {
 		r.addSheet(text)
 		return
+	}
+	if tok.Name == "title" && tok.Namespace == rewrite.HTMLNamespace && r.Title == "" {
+		r.Title = collapsed([]byte(html.UnescapeString(string(text))))
 	}
 	if e.removed || e.invisible || e.tiny || e.inSelect || tok.Name == "iframe" {
 		return
