@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 
 	"github.com/relink/relink/internal/charset"
+	"github.com/relink/relink/mhtml/internal/mediatype"
 	"github.com/relink/relink/mhtml/unpack/internal/cfb"
 )
 
@@ -29,6 +30,7 @@ func readObject(object *cfb.Entry, a *attachment) {
 		if mediaType := sniffType(content); mediaType != genericType || name == "Package" {
 			a.name = withExtension(a.name, mediaType)
 			a.content = content
+			a.isInline = mediatype.IsRaster(mediaType) // It stood within the text.
 			return
 		}
 	}

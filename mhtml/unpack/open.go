@@ -107,7 +107,7 @@ func containerByLabel(p *mhtml.Part) container {
 	}
 	switch p.MediaType {
 	case "text/plain":
-		if p.IsAttachment() || hasParent(p, "multipart/alternative") || hasParent(p, "multipart/appledouble") {
+		if hasParent(p, "multipart/alternative") || hasParent(p, "multipart/appledouble") || !mayHoldUUFile(p) {
 			return noContainer
 		}
 		return plainText

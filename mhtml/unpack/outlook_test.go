@@ -209,6 +209,7 @@ func TestObjects(t *testing.T) {
 		msg := parse(t, write(m))
 		expect(t, name, outline(msg.Top()), "mixed(text/plain Picture.png list.txt Document.doc text/plain)")
 		expect(t, "picture", body(t, msg, "Picture.png"), string(PNG(2, 2)))
+		expect(t, "picture is attached", find(t, msg, "Picture.png").IsAttachment(), false)
 		expect(t, "packaged file", body(t, msg, "list.txt"), "rakes")
 		expect(t, "document", string(cfb.Read(find(t, msg, "Document.doc").Body()).Root.Child("WordDocument").Data), "words")
 		expect(t, "reference", string(msg.Top().Children[4].Body()), "<https://example.org/big>")

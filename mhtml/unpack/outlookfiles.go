@@ -56,8 +56,13 @@ func (j *job) readAttachment(it *item, stored *mapi.Attachment, shown map[string
 			return err
 		}
 	}
-	a.isInline = it.html != nil && a.isShown(shown)
-	return j.addFile(it, a)
+	if it.html == nil || !a.isShown(shown) {
+		return j.addFile(it, a)
+	}
+	a.isInline = true
+	d, err := j.attach(a)
+	it.related = append(it.related, d)
+	return err
 }
 
 // describe returns the file that an attachment holds.
@@ -125,11 +130,7 @@ func isReference(stored *mapi.Attachment) bool {
 
 func (j *job) addFile(it *item, a attachment) error {
 	d, err := j.attach(a)
-	if a.isInline {
-		it.related = append(it.related, d)
-	} else {
-		it.files = append(it.files, d)
-	}
+	it.files = append(it.files, d)
 	return err
 }
 

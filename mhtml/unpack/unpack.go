@@ -50,7 +50,9 @@ func readWithinLimit(path string, opts *mhtml.Options) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := budget.New(opts.WithDefaults(int(info.Size())))
+	limits := opts.WithDefaults(0)
+	limits.MaxOutput = limits.MaxSize // Input is no expansion.
+	b := budget.New(limits)
 	if err := b.CheckSize(info.Size()); err != nil {
 		return nil, err
 	}

@@ -17,6 +17,16 @@ import (
 	"github.com/relink/relink/mhtml/unpack/internal/fixture"
 )
 
+// The examples and the manual use this file.
+func TestSampleIsCurrent(t *testing.T) {
+	m := letter()
+	m.Attachments = m.Attachments[:2]
+	if os.Getenv("RELINK_UPDATE") != "" {
+		Write(t, SamplePath("outlook.msg"), string(fixture.MSG(m)))
+	}
+	expect(t, "outlook.msg (set RELINK_UPDATE=1 to write it)", outline(parse(t, Sample(t, "outlook.msg")).Top()), outline(parse(t, fixture.MSG(m)).Top()))
+}
+
 func TestSavedForms(t *testing.T) {
 	const message = "Subject: Caf\u00e9\r\nContent-Type: text/plain; charset=utf-8\r\n\r\nOne caf\u00e9\r\ntwo\r\n"
 	withEnds := func(end string) string { return strings.ReplaceAll(message, "\r\n", end) }

@@ -3,6 +3,7 @@ package unpack
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/relink/relink/internal/charset"
 	"github.com/relink/relink/mhtml"
@@ -14,6 +15,16 @@ type uuFile struct {
 	name       []byte
 	start, end int // from its "begin" line to the end of its last line
 	cutOff     bool
+}
+
+const uuBegin = "begin "
+
+// mayHoldUUFile rules most text out without decoding it.
+func mayHoldUUFile(p *mhtml.Part) bool {
+	if p.InMemory() && !strings.EqualFold(p.Header("Content-Transfer-Encoding"), "base64") && !bytes.Contains(p.RawBody(), []byte(uuBegin)) {
+		return false
+	}
+	return !p.IsAttachment()
 }
 
 // openText takes the uuencoded files out of plain text.
@@ -54,9 +65,8 @@ func (o *opener) decodeUUFile(file uuFile, text []byte, label string) ([]*mhtml.
 
 // findUUFile finds the first file. Prose that only looks like the start of one stays prose.
 func findUUFile(text []byte) (file uuFile, found bool) {
-	const begin = "begin "
-	for from := 0; ; from = file.start + len(begin) {
-		offset := bytes.Index(text[from:], []byte(begin))
+	for from := 0; ; from = file.start + len(uuBegin) {
+		offset := bytes.Index(text[from:], []byte(uuBegin))
 		if offset < 0 {
 			return file, false
 		}
@@ -64,7 +74,7 @@ func findUUFile(text []byte) (file uuFile, found bool) {
 		if file.start > 0 && text[file.start-1] != '\n' {
 			continue
 		}
-		line, _, rest := transfer.CutLine(text[file.start+len(begin):])
+		line, _, rest := transfer.CutLine(text[file.start+len(uuBegin):])
 		mode, name, _ := bytes.Cut(line, []byte(" "))
 		file.name = bytes.TrimSpace(name)
 		if len(mode) < 3 || len(mode) > 6 || len(bytes.Trim(mode, "01234567")) > 0 || len(file.name) == 0 {
