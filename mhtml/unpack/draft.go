@@ -1,7 +1,6 @@
 package unpack
 
 import (
-	"bytes"
 	"encoding/base64"
 	"slices"
 	"strings"
@@ -61,23 +60,6 @@ func join(subtype string, parts ...*mhtml.Draft) *mhtml.Draft {
 		return present[0]
 	}
 	return mhtml.NewMultipart(subtype, present...)
-}
-
-// appendDraft writes a part after some header fields.
-func appendDraft(fields []byte, d *mhtml.Draft) ([]byte, error) {
-	out := bytes.NewBuffer(fields)
-	out.Grow(encodedSize(d))
-	_, err := d.WriteTo(out)
-	return out.Bytes(), err
-}
-
-// encodedSize estimates a part's size, allowing for base64 and a header block.
-func encodedSize(d *mhtml.Draft) int {
-	size := len(d.Body)/5*7 + 512
-	for _, part := range d.Parts {
-		size += encodedSize(part)
-	}
-	return size
 }
 
 // encodeText returns one line of text as a header's value. Unlike mime.WordEncoder it also encodes

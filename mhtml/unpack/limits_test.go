@@ -69,6 +69,8 @@ func TestLimits(t *testing.T) {
 		"repeats in RTF":     {fixture.MSG(fixture.Message(repeats)), mhtml.OutputLimit},
 		"signed many times":  {[]byte(signed), mhtml.DepthLimit},
 		"many uuencoded":     {[]byte("To: a\n\n" + strings.Repeat(fixture.UUEncode("a", nil), 200)), mhtml.PartsLimit},
+		"uuencoded zeros":    {[]byte("To: a\n\nbegin 644 a\n" + strings.Repeat("_\n", 200_000) + "end\n"), mhtml.OutputLimit},
+		"many names":         {fixture.MSG(fixture.Message(fixture.Text8(mapi.DisplayTo, strings.Repeat(";", 500_000)))), mhtml.HeaderLimit},
 		"shared arrays":      {sharedArrays(9), mhtml.OutputLimit},
 		"deep property list": {sharedArrays(200), mhtml.DepthLimit},
 		"deep XML":           {[]byte("<?xml version='1.0'?><plist><dict><key>WebMainResource</key>" + strings.Repeat("<array>", 1e5)), mhtml.DepthLimit},

@@ -88,7 +88,15 @@ func (j *job) keepIfNeeded(it *item, original attachment) error {
 	return j.addFile(it, original.kept())
 }
 
+// fieldLists are the properties that are split into many header fields or addresses.
+var fieldLists = [...]mapi.ID{mapi.TransportMessageHeaders, mapi.DisplayTo, mapi.DisplayCc, mapi.DisplayBcc, mapi.ReplyRecipientEntries}
+
 func (j *job) readItem(m *mapi.Message, outerCharset *charset.Charset) (*item, error) {
+	for _, id := range fieldLists {
+		if err := j.budget.CheckHeader(len(m.Find(id).Value) / 2); err != nil { // UTF-16 may shrink by half.
+			return nil, err
+		}
+	}
 	it := &item{Message: m, charset: m.Charset()}
 	it.transport = readTransportHeader(m.Find(mapi.TransportMessageHeaders).Text(it.charset))
 	it.charset = cmp.Or(it.charset, it.transport.charset(), outerCharset)
@@ -207,5 +215,5 @@ func (j *job) composeItem(it *item) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return appendDraft(block, top)
+	return top.AppendTo(block)
 }

@@ -53,7 +53,7 @@ func TestPicturesAreLinked(t *testing.T) {
 
 func TestCodePages(t *testing.T) {
 	const russian, western = "\xe4\xe0", "\xe4" // "да" in code page 1251, and "ä" in 1252
-	page := func(id mapi.ID, number uint32) mapi.Property { return fixture.Integer(id, number) }
+	page := fixture.Integer
 	for name, c := range map[string]struct {
 		stated                []mapi.Property
 		subject, body, wanted string

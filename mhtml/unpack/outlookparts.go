@@ -70,7 +70,11 @@ func (o *opener) mergeBody(p *mhtml.Part, it *item, body *mhtml.Draft) (merged b
 	if body == nil || !hasParent(p, "multipart/mixed") {
 		return false, nil
 	}
-	first := p.Parent.Children[0]
+	siblings := p.Parent.Children
+	if p != siblings[len(siblings)-1] && p != siblings[1] { // Outlook puts it last, and a mailing list may add a footer.
+		return false, nil
+	}
+	first := siblings[0]
 	_, isTaken := o.replacements[first]
 	if isTaken || first.MediaType != "text/plain" || first.IsAttachment() {
 		return false, nil

@@ -53,6 +53,13 @@ func (o *opener) openText(p *mhtml.Part, text []byte) error {
 
 func (o *opener) decodeUUFile(file uuFile, text []byte, label string) ([]*mhtml.Draft, error) {
 	encoded := text[file.start:file.end]
+	size := 0
+	for line := range bytes.Lines(encoded) {
+		size += uuByteCount(line)
+	}
+	if err := o.budget.Check(int64(size)); err != nil { // A line of one letter can stand for 63 zeros.
+		return nil, err
+	}
 	name, _ := charset.Text(file.name, label)
 	decoded, err := o.attach(attachment{name: string(name), content: transfer.UUEncode.Decode(nil, encoded).Content})
 	if err != nil || !file.cutOff {
@@ -111,13 +118,20 @@ func measureUULines(text []byte) (size int, ended bool) {
 	return size, false
 }
 
+// uuByteCount returns how many bytes a line says that it holds.
+func uuByteCount(line []byte) int {
+	if line[0] < ' ' || line[0] > '_' {
+		return 0
+	}
+	return int(line[0] - ' ')
+}
+
 // isUULine allows for trailing spaces that a gateway has stripped or added, and for a check digit.
 func isUULine(line []byte) bool {
 	line = bytes.TrimRight(line, " ")
 	if len(line) == 0 {
 		return true
 	}
-	byteCount := int(line[0]-' ') & 63
-	longest := 1 + (byteCount+2)/3*4 + 1
+	longest := 1 + (uuByteCount(line)+2)/3*4 + 1
 	return len(line) <= longest && !slices.ContainsFunc(line, func(c byte) bool { return c < ' ' || c > '`' })
 }

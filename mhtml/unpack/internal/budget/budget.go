@@ -36,13 +36,21 @@ func (b *Budget) CheckSize(size int64) error {
 	return nil
 }
 
-// Spend counts one piece of content. Each piece must fit in a message, and all together in the output.
-func (b *Budget) Spend(size int64) error {
+// Check fails if [Budget.Spend] would.
+func (b *Budget) Check(size int64) error {
 	if err := b.CheckSize(size); err != nil {
 		return err
 	}
 	if size > b.limits.MaxOutput-b.spent {
 		return &mhtml.LimitError{Limit: mhtml.OutputLimit, Max: b.limits.MaxOutput}
+	}
+	return nil
+}
+
+// Spend counts one piece of content. Each piece must fit in a message, and all together in the output.
+func (b *Budget) Spend(size int64) error {
+	if err := b.Check(size); err != nil {
+		return err
 	}
 	b.spent += size
 	return nil

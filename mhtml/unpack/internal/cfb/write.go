@@ -57,7 +57,7 @@ func Write(root *Entry) []byte {
 	copy(header[atVersion:], "\x3e\x00\x03\x00\xfe\xff\x09\x00\x06\x00") // version 3, little-endian, the sector sizes
 	le.PutUint32(header[atMiniCutoff:], miniCutoff)
 	le.PutUint32(header[atFirstDirectory:], sectors.add(directory))
-	miniFAT := fillUp(miniSectors.table, writtenSectorSize)
+	miniFAT := fillUp(miniSectors.table)
 	le.PutUint32(header[atFirstMiniFAT:], sectors.add(miniFAT))
 	le.PutUint32(header[atMiniFATCount:], uint32(len(miniFAT)/writtenSectorSize))
 	return withTables(header, &sectors)
@@ -133,9 +133,9 @@ func (a *allocator) add(content []byte) uint32 {
 	return uint32(first)
 }
 
-// fillUp pads a table with free entries to a multiple of a size.
-func fillUp(table []byte, size int) []byte {
-	missing := (size - len(table)%size) % size
+// fillUp pads a table with free entries to the end of its last sector.
+func fillUp(table []byte) []byte {
+	missing := (writtenSectorSize - len(table)%writtenSectorSize) % writtenSectorSize
 	return append(table, bytes.Repeat([]byte{0xFF}, missing)...)
 }
 
@@ -157,7 +157,7 @@ func withTables(header []byte, sectors *allocator) []byte {
 		list = le.AppendUint32(list, uint32(firstFAT+i))
 	}
 	inHeader := min(len(list), 4*numbersInHeader)
-	header = fillUp(append(header, list[:inHeader]...), headerSize)
+	header = fillUp(append(header, list[:inHeader]...))
 	le.PutUint32(header[atFATCount:], uint32(fatCount))
 	le.PutUint32(header[atDIFATCount:], uint32(difatCount))
 
@@ -167,9 +167,9 @@ func withTables(header []byte, sectors *allocator) []byte {
 	for piece := range slices.Chunk(list[inHeader:], 4*listedPerSector) {
 		fat = le.AppendUint32(fat, difatSector)
 		le.PutUint32(link, uint32(firstDIFAT+len(difat)/writtenSectorSize))
-		difat = fillUp(append(difat, piece...), writtenSectorSize)
+		difat = fillUp(append(difat, piece...))
 		link = difat[len(difat)-4:]
 	}
 	le.PutUint32(link, endOfChain)
-	return slices.Concat(header, sectors.data, fillUp(fat, writtenSectorSize), difat)
+	return slices.Concat(header, sectors.data, fillUp(fat), difat)
 }

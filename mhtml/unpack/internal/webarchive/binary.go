@@ -47,6 +47,10 @@ func checkBinary(data []byte, b *budget.Budget) (checked []byte, damaged bool, e
 		}
 		list, _ = readTrailer(data)
 	}
+	const memoryPerTableRow = 16
+	if err := b.Check(int64(len(list.table)/max(list.offsetSize, 1)) * memoryPerTableRow); err != nil {
+		return nil, false, err
+	}
 	return data, !whole, list.check(list.top, b)
 }
 
