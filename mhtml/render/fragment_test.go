@@ -172,3 +172,13 @@ func TestWideMailFitsAPhone(t *testing.T) {
 		})
 	}
 }
+
+func TestWideTableFitsThePaper(t *testing.T) {
+	browser := NewBrowser(t)
+	browser.EmulateMedia("print")
+	message := html("<table width=1400>" + strings.Repeat("<td nowrap>Disproportionately", 14))
+	for _, opts := range []*render.Options{nil, {Fragment: true}} {
+		open(t, browser, string(rendered(t, message, opts).Bytes()))
+		browser.Expect(fmt.Sprintf("%+v", opts), map[string]string{`document.querySelector("table").offsetWidth <= innerWidth`: "true"})
+	}
+}

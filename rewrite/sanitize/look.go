@@ -139,7 +139,9 @@ const (
 
 	narrowRules = `@media print,(max-width:640px){$:where(body,relink-body){overflow-wrap:break-word}` +
 		`$:where(img,video){max-width:calc(100vw - 16px);object-fit:contain}` +
-		`$:where(pre){white-space:pre-wrap}$:where([nowrap]){white-space:normal}}`
+		`$:where(pre){white-space:pre-wrap}$:where([nowrap]){white-space:normal}}` +
+		// Paper cannot scroll, so a table of many columns breaks its words before it loses any.
+		`@media print{$:where(tr:has(>:nth-child(6))>*){overflow-wrap:anywhere;white-space:normal!important}}`
 	// What is still too wide scrolls within the body, so that a phone does not shrink the whole page.
 	scrollRules = `@media screen and (max-width:640px){:where(html){overflow-x:hidden}:where(body){overflow-x:auto}}`
 	// A frame is otherwise transparent, and would put black text on a dark application.
@@ -148,6 +150,7 @@ const (
 	controlRules = `$:where(button,input,select,textarea){color:FieldText;opacity:1}` +
 		`$:where(button){pointer-events:none}$:where(button a){pointer-events:auto}`
 	markRules = `$:where([data-relink-missing]){outline:1px dashed #8a8f98;outline-offset:-1px}` +
+		`$:where([data-relink-missing]:not([hidden])){display:inline-block}` + // With only its text, it would lose its size.
 		`$:where([data-relink-missing][src]){min-width:24px;min-height:24px;background:#8a8f9826 center/16px no-repeat ` +
 		`url("data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16' fill='none' stroke='%238a8f98'%3E` +
 		`%3Cpath d='M1.5 2.5h13v11h-13zM2 12l4-5 3 4 2-2 3 3'/%3E%3C/svg%3E")}`
