@@ -56,6 +56,7 @@ func TestOpen(t *testing.T) {
 		".msg called a message": {Base64("message/rfc822", fixture.MSG(letter()), named("a.msg")), "mixed(rfc822(" + letterOutline + ") a.msg)"},
 		"signed":                {Base64("application/pkcs7-mime", fixture.SignedData(entity, false), named("smime.p7m")), "mixed(mixed(text/html plan.pdf) smime.p7m)"},
 		"signed in pieces":      {Base64("application/octet-stream", fixture.SignedData(entity, true), named("smime.p7m")), "mixed(mixed(text/html plan.pdf) smime.p7m)"},
+		"signed text":           {Base64("application/pkcs7-mime", fixture.SignedData([]byte("\r\nText"), true)), "mixed(text/plain application/pkcs7-mime)"},
 		"signed document":       {Base64("application/pkcs7-mime", fixture.SignedData([]byte("%PDF"), true), named("a.pdf.p7m")), "mixed(a.pdf a.pdf.p7m)"},
 		"AppleDouble":           {mixed(text, Multipart("appledouble", appleHeader, Base64("image/png", PNG(2, 2)))), "mixed(text/plain café.png)"},
 		"AppleSingle":           {Base64("application/applefile", fixture.AppleFile("a.txt", []byte("a"))), "mixed(a.txt application/applefile)"},

@@ -94,7 +94,7 @@ func (j *job) addSigned(it *item, a attachment) error {
 		return err
 	}
 	it.signed = signed
-	a.name = cmp.Or(a.name, "smime.p7m")
+	a.name = cmp.Or(a.name, signedMailName)
 	return j.addFile(it, a.kept())
 }
 

@@ -2,12 +2,16 @@ package unpack
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/unpack/internal/cms"
 )
+
+const signedMailName = "smime.p7m" // RFC 8551 section 3.2.1
 
 // openSigned shows what was signed. The signed data stays as a file, for a program that can verify it.
 func (o *opener) openSigned(p *mhtml.Part, data []byte) error {
@@ -22,10 +26,10 @@ func (o *opener) openSigned(p *mhtml.Part, data []byte) error {
 	}
 	var shown *mhtml.Draft
 	var err error
-	if isEntity(content) {
+	name := cmp.Or(p.Filename(), signedMailName)
+	if isEntity(content) || strings.EqualFold(name, signedMailName) && utf8.Valid(content) { // Text needs no header.
 		shown, err = o.rawEntity(content)
 	} else { // A signed document, such as invoice.pdf.p7m
-		name := p.Filename()
 		shown, err = o.attach(attachment{name: strings.TrimSuffix(name, path.Ext(name)), content: content})
 	}
 	if err != nil {
