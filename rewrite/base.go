@@ -82,6 +82,7 @@ func (p *page) findOwnBase() {
 	}
 	scanner := markup.NewScanner(p.layer.text, p.xml)
 	defer scanner.Release()
+	scanner.DeferTree()
 	for scanner.Next() {
 		if isBaseElement(&scanner.Token) {
 			p.useBaseElement(&scanner.Token)

@@ -29,12 +29,18 @@ type page struct {
 func (p *page) read(visit func(*Token)) {
 	scanner := markup.NewScanner(p.layer.text, p.xml)
 	defer scanner.Release()
+	if visit == nil {
+		scanner.DeferTree()
+	}
 	tok := &scanner.Token
 	visited := Token{Token: tok, Document: p.document}
 	for p.err == nil && scanner.Next() {
 		firstRef := len(p.refs)
 		if !tok.Dropped {
 			p.readToken(tok)
+		}
+		if len(p.refs) > firstRef && scanner.IsDropped() {
+			p.refs = p.refs[:firstRef]
 		}
 		if visit != nil && p.err == nil {
 			visited.Refs = p.refs[firstRef:]

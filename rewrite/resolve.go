@@ -104,7 +104,17 @@ func mergePaths(base uri.URI, path string) string {
 
 // hasDotSegment reports whether any segment starts with a dot.
 func hasDotSegment(path string) bool {
-	return strings.HasPrefix(path, ".") || strings.Contains(path, "/.")
+	// A URL has fewer dots than slashes, so the search is for those.
+	for {
+		dot := strings.IndexByte(path, '.')
+		if dot <= 0 {
+			return dot == 0
+		}
+		if path[dot-1] == '/' {
+			return true
+		}
+		path = strings.TrimLeft(path[dot:], ".")
+	}
 }
 
 // removeDotSegments is section 5.2.4.

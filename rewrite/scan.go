@@ -176,10 +176,18 @@ func (s *scan) add(ref *Ref, b base) {
 
 func (s *scan) record(ref *Ref) {
 	ref.document = s.document
-	if len(s.refs) == cap(s.refs) { // Past a few hundred, append would grow it by only a quarter.
-		s.refs = slices.Grow(s.refs, len(s.refs))
+	if len(s.refs) == cap(s.refs) && len(s.refs) >= maxPooledRefs {
+		s.refs = slices.Grow(s.refs, s.expectedRefs(ref.Span.End))
 	}
 	s.refs = append(s.refs, *ref)
+}
+
+// expectedRefs guesses how many references follow an offset, from how many came before it.
+// Growing a long list step by step would leave several times its size in garbage.
+func (s *scan) expectedRefs(offset int) int {
+	found := len(s.refs)
+	rest := float64(len(s.document.Text)-offset) / float64(max(offset, 1))
+	return int(float64(found) * min(rest+0.125, 32))
 }
 
 var cssUses = [...]Use{css.Image: AsImage, css.Import: AsStyleSheet, css.Font: AsFont}

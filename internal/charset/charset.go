@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Charset is a way to write text as bytes.
@@ -99,7 +100,9 @@ func (c *Charset) Encode(text string) (string, bool) {
 }
 
 func decodeWith(e encoding.Encoding, src []byte) []byte {
-	text, _ := e.NewDecoder().Bytes(src) // These decoders replace what they cannot read, and never fail.
+	// With a little room to grow, mostly Latin text is not copied a second time.
+	text := make([]byte, 0, len(src)+len(src)/8)
+	text, _, _ = transform.Append(e.NewDecoder(), text, src) // These decoders replace what they cannot read, and never fail.
 	return text
 }
 

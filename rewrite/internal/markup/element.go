@@ -31,9 +31,11 @@ const (
 	leavesForeign                      // its start tag closes open SVG and MathML
 	impliedEnd                         // closed by "generate implied end tags"
 	belongsInHead
-	endsFramesetOK  // after it, a frameset can no longer replace the body
-	htmlIntegration // an HTML integration point
-	textIntegration // a MathML text integration point
+	endsFramesetOK    // after it, a frameset can no longer replace the body
+	htmlIntegration   // an HTML integration point
+	textIntegration   // a MathML text integration point
+	changesReading    // after it, the open elements decide what a tag means
+	droppedOutOfPlace // as table parts are too
 )
 
 // The stack keeps an index for the traits up to startsForeign.
@@ -106,8 +108,10 @@ var namesByTrait = map[traits]string{
 		"applet button dd dt form li marquee noscript object select table template",
 	leavesForeign: headingNames + `b big blockquote body br center code dd div dl dt em embed head hr i img li
 		listing menu meta nobr ol p pre ruby s small span strong strike sub sup table tt u ul var`,
-	impliedEnd:    "dd dt li optgroup option p rb rp rt rtc",
-	belongsInHead: "base basefont bgsound link meta noframes script style template title",
+	impliedEnd:        "dd dt li optgroup option p rb rp rt rtc",
+	changesReading:    "frameset math svg template",
+	droppedOutOfPlace: "frame head select",
+	belongsInHead:     "base basefont bgsound link meta noframes script style template title",
 	endsFramesetOK: `applet area body br button dd dt embed hr iframe image img keygen li listing marquee
 		object pre select table template textarea wbr xmp`,
 }

@@ -33,10 +33,7 @@ func (t *tree) startInBody(tok *Token, e *element) {
 	case voidInline:
 		t.reopenFormatting()
 		tok.Leaf = true
-		if e.name == "image" {
-			tok.Name = "img"
-			tok.element = nil
-		}
+		renameImage(tok)
 	case voidPlain:
 		tok.Leaf = true
 	case rawText:
@@ -49,6 +46,14 @@ func (t *tree) startInBody(tok *Token, e *element) {
 		tok.Dropped = true
 	case ownRule:
 		t.startByOwnRule(tok, e)
+	}
+}
+
+// renameImage reads <image> as <img>.
+func renameImage(tok *Token) {
+	if tok.Name == "image" {
+		tok.Name = "img"
+		tok.element = nil
 	}
 }
 

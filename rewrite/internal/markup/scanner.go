@@ -20,6 +20,9 @@ type Scanner struct {
 	xml             xmlTree
 	unknownElements map[string]*element
 	lowerName       []byte // scratch
+
+	deferred bool       // see DeferTree
+	tables   tableCount // while deferred
 }
 
 var scanners = sync.Pool{New: func() any { return new(Scanner) }}
@@ -60,8 +63,10 @@ func (s *Scanner) Next() bool {
 		return false
 	}
 	tok.reset()
-	tok.InTemplate = s.html.find(templateElement) > 0 || s.xml.inTemplate()
-	tok.InSelect = s.html.find(selectElement) > 0
+	if !s.deferred {
+		tok.InTemplate = s.html.find(templateElement) > 0 || s.xml.inTemplate()
+		tok.InSelect = s.html.find(selectElement) > 0
+	}
 	if s.html.raw != nil {
 		tok.End += rawTextLength(rest, s.html.raw.name)
 		if tok.End > tok.Start {
@@ -82,7 +87,9 @@ func (s *Scanner) Next() bool {
 	default:
 		s.declaration()
 	}
-	tok.Depth = s.depth()
+	if !s.deferred {
+		tok.Depth = s.depth()
+	}
 	return true
 }
 
@@ -106,9 +113,10 @@ func (s *Scanner) depth() int {
 }
 
 func (s *Scanner) text() {
-	if s.Token.xml {
+	switch {
+	case s.Token.xml:
 		s.xml.describe(&s.Token)
-	} else {
+	case !s.deferred:
 		s.html.text(&s.Token)
 	}
 }
@@ -167,6 +175,8 @@ func (s *Scanner) tag(kind Kind, nameStart int) {
 	case tok.xml:
 		s.xml.describe(tok)
 		s.xml.pop()
+	case s.deferred:
+		s.deferredTag(s.intern(name))
 	case kind == StartTag:
 		s.html.startTag(tok, s.intern(name))
 	default:

@@ -1,0 +1,41 @@
+package rewrite_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/relink/relink/rewrite"
+)
+
+// Without Visit the scanner puts off tree construction, which must not change what it finds.
+func TestVisitChangesNoReference(t *testing.T) {
+	names := strings.Fields(`table table table td td tr caption col colgroup form select head body frame frameset template svg math
+		desc image a p b base style title textarea noscript plaintext`)
+	const attributes = ` href=a src=b background=c action=d profile=e style="f:url(g)">`
+	describe := func(t *rapid.T, src string, visit func(*rewrite.Token)) []string {
+		doc, err := rewrite.Scan([]byte(src), rewrite.SyntaxHTML, &rewrite.Options{Base: "http://h/", TextLinks: true, Visit: visit})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var refs []string
+		for _, ref := range doc.Refs {
+			refs = append(refs, fmt.Sprint(ref.Where(), ref.URL, ref.Span))
+		}
+		return refs
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		src := ""
+		for _, name := range rapid.SliceOfN(rapid.SampledFrom(names), 1, 12).Draw(t, "names") {
+			src += rapid.SampledFrom([]string{"<" + name + attributes, "<" + name + ">", "</" + name + ">", "<!---->www.t "}).Draw(t, "form")
+		}
+		with := describe(t, src, func(*rewrite.Token) {})
+		without := describe(t, src, nil)
+		if !slices.Equal(with, without) {
+			t.Fatalf("%s holds %q, or with Visit %q", src, without, with)
+		}
+	})
+}
