@@ -13,7 +13,11 @@ type convertFlags struct {
 	batchFlags
 	urls        urlFlags
 	opts        convert.Options
+	embed       embedFlags
 	format, out string
+
+	links mhtml.Policy // from --map and --unwrap, or nil
+	input *mailbox.Input
 }
 
 // convertExtensions end the names of the outputs for several messages. A folder has none.
@@ -47,6 +51,7 @@ flag allows it. Resources that the archive lacks are listed on standard error.`,
 	cmd.Flags().BoolVar(&f.opts.AllowScripts, "allow-scripts", false, "keep the archive's scripts")
 	cmd.Flags().BoolVar(&f.opts.AllowRemote, "allow-remote", false, "let the browser fetch what the archive lacks")
 	f.urls.add(cmd)
+	f.embed.add(cmd)
 	f.add(cmd)
 	return cmd
 }
@@ -55,71 +60,85 @@ func (f *convertFlags) run(paths []string) error {
 	if f.format == "dir" && f.out == "" {
 		return usagef("--format dir needs a folder: name it with -o")
 	}
-	f.opts.Links = f.urls.around()
-	input := f.open(paths)
-	work := f.parsing(func(m *mailbox.Message, msg *mhtml.Message) (mailbox.Result, error) {
-		result, err := f.convert(msg, func() string { return input.BesideFolder(m) })
-		result.Warnings = append(cutOffWarning(msg), result.Warnings...)
+	stop, err := f.embed.start(&f.jobs)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	f.links = f.urls.around()
+	if f.embed.enabled { // Embedding applies the policy first, so that moved links are fetched from their new place.
+		f.parse.TextLinks = f.links != nil
+	} else {
+		f.opts.Links = f.links
+	}
+	f.input = f.open(paths)
+	return batch{batchFlags: &f.batchFlags, input: f.input, work: f.parsing(f.convert)}.runEach(f.out, convertExtensions[f.format])
+}
+
+func (f *convertFlags) convert(m *mailbox.Message, msg *mhtml.Message) (mailbox.Result, error) {
+	result := mailbox.Result{Warnings: cutOffWarning(msg)}
+	msg, err := f.embed.forReading(msg, f.links, &result)
+	if err != nil {
 		return result, err
-	})
-	return batch{batchFlags: &f.batchFlags, input: input, work: work}.runEach(f.out, convertExtensions[f.format])
-}
-
-func (f *convertFlags) convert(msg *mhtml.Message, besideFolder func() string) (mailbox.Result, error) {
+	}
 	switch f.format {
-	case "dir":
-		return folderResult(convert.Dir(msg, &f.opts))
+	case "html":
+		err = f.toFile(convert.HTML, msg, &result)
 	case "mhtml":
-		return fileResult(convert.MHTML(msg, &f.opts))
+		err = f.toFile(convert.MHTML, msg, &result)
 	case "eml":
-		return fileResult(convert.EML(msg, &f.opts))
+		err = f.toFile(convert.EML, msg, &result)
+	case "dir":
+		err = f.toFolder(msg, &result)
 	case "text":
-		text, err := convert.Text(msg, &f.opts)
-		return mailbox.Result{Output: text}, err
+		result.Output, err = convert.Text(msg, &f.opts)
 	case "markdown":
-		return markdownResult(msg, besideFolder(), &f.opts)
+		err = f.toMarkdown(msg, f.input.BesideFolder(m), &result)
 	}
-	return fileResult(convert.HTML(msg, &f.opts))
+	return result, err
 }
 
-func fileResult(file *convert.File, err error) (mailbox.Result, error) {
+type fileConverter func(*mhtml.Message, *convert.Options) (*convert.File, error)
+
+func (f *convertFlags) toFile(converter fileConverter, msg *mhtml.Message, result *mailbox.Result) error {
+	file, err := converter(msg, &f.opts)
 	if err != nil {
-		return mailbox.Result{}, err
+		return err
 	}
-	result := reportResult(&file.Report)
 	result.Output = file
-	return result, nil
+	addReport(result, &file.Report)
+	return nil
 }
 
-func folderResult(folder *convert.Folder, err error) (mailbox.Result, error) {
+func (f *convertFlags) toFolder(msg *mhtml.Message, result *mailbox.Result) error {
+	folder, err := convert.Dir(msg, &f.opts)
 	if err != nil {
-		return mailbox.Result{}, err
+		return err
 	}
-	result := reportResult(&folder.Report)
 	result.Files = folder.Files()
-	return result, nil
+	addReport(result, &folder.Report)
+	return nil
 }
 
-// markdownResult puts pictures and attachments into a folder beside the output, if there can be one.
-func markdownResult(msg *mhtml.Message, folder string, opts *convert.Options) (mailbox.Result, error) {
-	document, err := convert.Markdown(msg, folder, opts)
+// toMarkdown puts pictures and attachments into a folder beside the output, unless its name is empty.
+func (f *convertFlags) toMarkdown(msg *mhtml.Message, folder string, result *mailbox.Result) error {
+	document, err := convert.Markdown(msg, folder, &f.opts)
 	if err != nil {
-		return mailbox.Result{}, err
+		return err
 	}
-	result := mailbox.Result{Output: document}
+	result.Output = document
 	if folder != "" {
 		result.Beside = document.Files()
 	}
-	return result, nil
+	return nil
 }
 
-func reportResult(report *convert.Report) mailbox.Result {
-	result := mailbox.Result{Dangling: report.Dangling}
+func addReport(result *mailbox.Result, report *convert.Report) {
+	result.Dangling = report.Dangling
 	result.Counts.Add(mailbox.MissingRemote, report.MissingRemote)
 	for _, url := range report.Missing {
 		result.Warnings = append(result.Warnings, "not in the archive: "+shortened(url))
 	}
-	return result
 }
 
 func cutOffWarning(msg *mhtml.Message) []string {
