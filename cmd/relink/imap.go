@@ -208,7 +208,7 @@ func (f *imapFlags) preview(o *mailbox.Outcome, out io.Writer) {
 // stdoutBeside returns standard output or, where a bar shares the terminal with it, the lines above the bar.
 func stdoutBeside(p *progress) io.Writer {
 	if p.bar != nil && isTerminal(os.Stdout) {
-		return p.out
+		return &terminalWriter{out: p.out}
 	}
-	return os.Stdout
+	return stdout()
 }

@@ -158,7 +158,8 @@ func hashPart(part *mhtml.Part) partHashes {
 }
 
 func hashContent(part *mhtml.Part) partHashes {
-	if !strings.HasPrefix(part.MediaType, "text/") && !strings.HasSuffix(part.MediaType, "xml") {
+	isText := strings.HasPrefix(part.MediaType, "text/") || strings.HasSuffix(part.MediaType, "xml") || part.MediaType == "application/ics"
+	if !isText {
 		sum := xxh3.Hash(part.Body())
 		return partHashes{sum, sum, sum}
 	}
@@ -184,10 +185,15 @@ func (h *wordHasher) addText(text string) {
 	for word := range strings.FieldsSeq(text) {
 		_, _ = h.all.WriteString(word)
 		_, _ = h.stable.WriteString(word)
-		if !strings.Contains(word, "://") && !strings.Contains(word, "www.") {
+		if !mayBeLink(word) {
 			_, _ = h.withoutLinks.WriteString(word)
 		}
 	}
+}
+
+// mayBeLink also holds for most pieces of a URL that runs over several lines.
+func mayBeLink(word string) bool {
+	return strings.ContainsAny(word, "/=%") || strings.Contains(word, "www.") || strings.Contains(word, "mailto:")
 }
 
 // addMarkup adds an attribute, a comment or a style sheet, any of which may hold a link.
@@ -210,15 +216,18 @@ func hashText(text string) partHashes {
 	return hasher.sums()
 }
 
+// unseenElements are those whose content comes as one token of text, but is markup or a style sheet.
+var unseenElements = []string{"style", "noscript", "noframes", "noembed", "iframe"}
+
 // hashHTML leaves out tags and the declaration of the charset, which a server may add.
 func hashHTML(page string) partHashes {
 	var hasher wordHasher
 	tokens := html.NewTokenizer(strings.NewReader(page))
-	inStyle := false
+	isUnseen := false
 	for tokens.Next() != html.ErrorToken {
 		token := tokens.Token()
 		switch {
-		case token.Type == html.CommentToken, token.Type == html.TextToken && inStyle:
+		case token.Type == html.CommentToken, token.Type == html.TextToken && isUnseen:
 			hasher.addMarkup(token.Data)
 		case token.Type == html.TextToken:
 			hasher.addText(token.Data)
@@ -227,7 +236,7 @@ func hashHTML(page string) partHashes {
 				hasher.addMarkup(attribute.Val)
 			}
 		}
-		inStyle = token.Type == html.StartTagToken && token.Data == "style"
+		isUnseen = token.Type == html.StartTagToken && slices.Contains(unseenElements, token.Data)
 	}
 	return hasher.sums()
 }
