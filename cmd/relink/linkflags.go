@@ -56,6 +56,7 @@ type rewriteFlags struct {
 	to     string
 	diff   bool
 	asJSON bool
+	parts  partMover // each command adds those of its flags that it takes
 }
 
 func (f *rewriteFlags) add(cmd *cobra.Command) {
@@ -69,44 +70,61 @@ func (f *rewriteFlags) check() error {
 	if f.asJSON && !f.diff {
 		return usagef("--json needs --diff")
 	}
+	if f.diff && f.parts.isUsed() {
+		return usagef("--diff cannot show --embed or --detach, which fetch and write: `relink links --summary` lists what messages load")
+	}
+	return nil
+}
+
+// toPolicy returns the policy of --to, which is nil for keep.
+func (f *rewriteFlags) toPolicy() mhtml.Policy {
+	switch f.to {
+	case "cid":
+		return mhtml.ToCID
+	case "absolute":
+		return mhtml.ToAbsolute
+	}
 	return nil
 }
 
 func (f *rewriteFlags) policy() mhtml.Policy {
+	to := f.toPolicy()
 	switch {
-	case f.to == "cid":
-		return f.around(mhtml.ToCID)
-	case f.to == "absolute":
-		return f.around(mhtml.ToAbsolute)
+	case to != nil:
+		return f.around(to)
 	case f.unwrap || f.move != nil:
 		return mhtml.SpareParts(f.around())
 	}
-	return mhtml.Compose()
+	return mhtml.Compose() // It changes nothing.
 }
 
 // work returns what to do with each message. Under --diff, a result's output is the text to show.
 func (f *rewriteFlags) work(parse mhtml.Options) mailbox.Func {
-	parse.TextLinks = f.unwrap || f.move != nil
 	policy := f.policy()
-	return mailbox.RewriteWith(&parse, func(m *mailbox.Message, msg *mhtml.Message) (mailbox.Result, error) {
+	withText := parse
+	withText.TextLinks = f.unwrap || f.move != nil
+	return mailbox.RewriteWith(&withText, func(m *mailbox.Message, msg *mhtml.Message) (mailbox.Result, error) {
 		if !f.unwrap {
-			return f.rewrite(m, msg, policy)
+			return f.rewrite(m, msg, policy, parse)
 		}
 		var wrapped mailbox.Counts
 		count := mhtml.NoteWrapped(func(vendor string) { wrapped.Add(vendor, 1) })
-		result, err := f.rewrite(m, msg, mhtml.Compose(policy, count))
+		result, err := f.rewrite(m, msg, mhtml.Compose(policy, count), parse)
 		reportWrapped(&result, wrapped)
 		return result, err
 	})
 }
 
-func (f *rewriteFlags) rewrite(m *mailbox.Message, msg *mhtml.Message, policy mhtml.Policy) (mailbox.Result, error) {
+func (f *rewriteFlags) rewrite(m *mailbox.Message, msg *mhtml.Message, policy mhtml.Policy, parse mhtml.Options) (mailbox.Result, error) {
 	if f.diff {
 		return diffResult(m, msg, policy, f.asJSON)
 	}
 	out, err := msg.Rewrite(policy)
 	if err != nil {
 		return mailbox.Result{}, err
+	}
+	if f.parts.isUsed() {
+		return f.parts.move(m, out, parse, f.toPolicy())
 	}
 	return mailbox.ResultOf(out), nil
 }

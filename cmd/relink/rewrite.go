@@ -27,7 +27,10 @@ also change URLs in text and in calendars. Every other byte stays as it is.
 
 It writes the kind of thing that it read: a message, an mbox, a Maildir or a
 folder of them. One file goes to standard output unless -o names another place.
-With --diff it writes nothing, and shows what would change.`,
+With --diff it writes nothing, and shows what would change.
+
+--embed fetches what a page loads from the web and adds it to the message. The
+sender can see that fetch. --detach moves what a page loads out to files.`,
 		Example: `  relink rewrite message.eml
   relink rewrite --to absolute --base https://example.org/news/ -o fixed.eml message.eml
   relink rewrite --to keep --unwrap --diff archive.mbox
@@ -37,6 +40,8 @@ With --diff it writes nothing, and shows what would change.`,
 		RunE: func(_ *cobra.Command, paths []string) error { return c.run(paths) },
 	}
 	c.links.add(cmd)
+	c.links.parts.embed.add(cmd)
+	c.links.parts.detach.add(cmd)
 	addOutput(cmd, &c.out, "write to this file, or for several inputs this folder")
 	cmd.Flags().BoolVar(&c.inPlace, "in-place", false, "replace each input file that changes")
 	cmd.MarkFlagsMutuallyExclusive("output", "in-place")
@@ -48,6 +53,12 @@ func (c *rewriteCommand) run(paths []string) error {
 	if err := c.links.check(); err != nil {
 		return err
 	}
+	stop, err := c.links.parts.embed.start(&c.common.jobs)
+	if err != nil {
+		return err
+	}
+	defer stop()
+
 	b := batch{batchFlags: &c.common, input: c.common.open(paths), work: c.links.work(c.common.parse), rewrites: true}
 	switch {
 	case c.links.diff: // It overrides -o and --in-place, so that it can be added to any command line.
