@@ -19,10 +19,10 @@ func (r *renderer) sanitizeOptions(p *mhtml.Part, from *mhtml.Link, scope string
 		Scan:      *scanOptions(p, from),
 		Scope:     scope,
 		Fragment:  r.Fragment,
-		Load:      func(ref rewrite.Ref, tracker bool) (string, bool) { return r.load(p.Link(ref), tracker, scope) },
+		Load:      func(ref rewrite.Ref, tracker bool) (string, bool) { return r.load(p, &ref, tracker, scope) },
 		Mark:      r.mark,
 		Sheet:     func(ref rewrite.Ref) ([]byte, bool) { return r.sheet(p.Link(ref), scope) },
-		Hyperlink: func(ref rewrite.Ref) (sanitize.Target, bool) { return r.hyperlink(p, ref) },
+		Hyperlink: func(ref rewrite.Ref) (sanitize.Target, bool) { return r.hyperlink(p, &ref) },
 	}
 }
 
@@ -43,12 +43,23 @@ func (r *renderer) outsideURL(l *mhtml.Link) string {
 	return l.URL
 }
 
-func (r *renderer) load(l *mhtml.Link, tracker bool, scope string) (string, bool) {
+func (r *renderer) load(p *mhtml.Part, ref *rewrite.Ref, tracker bool, scope string) (string, bool) {
 	if r.err != nil {
 		return "", false
 	}
+	// Only a part with a location can answer to a whole web address, and most mail has none.
+	if !r.hasLocations && r.Links == nil && !ref.IsRelative() {
+		if url, isWeb := sanitize.WebURL(ref.URL); isWeb {
+			return r.loadRemote(url, kindOf(ref.Use), tracker, scope)
+		}
+	}
+	l := p.Link(*ref)
 	if l.Target == nil {
-		return r.loadRemote(l, tracker, scope)
+		url, isWeb := sanitize.WebURL(r.outsideURL(l))
+		if !isWeb {
+			return r.refuse(l.Value, reasonOutsideWeb(url))
+		}
+		return r.loadRemote(url, kindOf(l.Use), tracker, scope)
 	}
 	if l.Use == rewrite.AsStyleSheet { // It is no sheet, or sheet would have taken it.
 		return "", false
@@ -65,12 +76,7 @@ func (r *renderer) load(l *mhtml.Link, tracker bool, scope string) (string, bool
 	return r.urlOf(f, place, l.Fragment()), r.err == nil
 }
 
-func (r *renderer) loadRemote(l *mhtml.Link, tracker bool, scope string) (string, bool) {
-	url, isWeb := sanitize.WebURL(r.outsideURL(l))
-	if !isWeb {
-		return r.refuse(l.Value, reasonOutsideWeb(url))
-	}
-	kind := kindOf(l.Use)
+func (r *renderer) loadRemote(url string, kind Kind, tracker bool, scope string) (string, bool) {
 	if !tracker && (kind != StyleSheet || scope == "") {
 		if allowed, ok := r.askRemote(url, kind); ok {
 			r.sources.allow(allowed, kind)
@@ -168,12 +174,12 @@ func (r *renderer) sheet(l *mhtml.Link, scope string) ([]byte, bool) {
 	return []byte(placeholder), true
 }
 
-func (r *renderer) hyperlink(p *mhtml.Part, ref rewrite.Ref) (sanitize.Target, bool) {
+func (r *renderer) hyperlink(p *mhtml.Part, ref *rewrite.Ref) (sanitize.Target, bool) {
 	_, fragment := uri.CutFragment(ref.URL)
 	if url, isWeb := sanitize.WebURL(ref.URL); isWeb && fragment == "" && r.Links == nil {
 		return sanitize.Target{URL: url}, true // Most links are such, and need no matching.
 	}
-	l := p.Link(ref)
+	l := p.Link(*ref)
 	if fragment != "" && l.ToSelf() {
 		return sanitize.Target{URL: fragment}, true
 	}

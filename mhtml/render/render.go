@@ -14,6 +14,7 @@ package render
 
 import (
 	"io"
+	"slices"
 
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/content"
@@ -119,11 +120,12 @@ type renderer struct {
 	shared    []*file
 	tiffBytes int64 // of decoded pixels
 
-	blocked     map[Blocked]bool
-	dangling    map[string]bool
-	counted     map[*mhtml.Part]bool // the parts whose dangling links are counted
-	lastRefusal Picture              // why the latest load was refused
-	sources     policySources
+	hasLocations bool // some part has a Content-Location
+	blocked      map[Blocked]bool
+	dangling     map[string]bool
+	counted      map[*mhtml.Part]bool // the parts whose dangling links are counted
+	lastRefusal  Picture              // why the latest load was refused
+	sources      policySources
 }
 
 // HTML renders a message in UTF-8. It fails past a limit, and where a body that it needs cannot be fetched.
@@ -169,6 +171,7 @@ func newRenderer(m *mhtml.Message, opts *Options) (*renderer, error) {
 		dangling:  map[string]bool{},
 		counted:   map[*mhtml.Part]bool{},
 	}
+	r.hasLocations = slices.ContainsFunc(m.Parts(), func(p *mhtml.Part) bool { return p.Location() != "" })
 	if opts != nil {
 		r.Options = *opts
 	}

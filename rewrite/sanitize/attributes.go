@@ -12,6 +12,12 @@ func appendAttribute[Name string | []byte](out []byte, name Name, value []byte) 
 	return appendQuoted(out, name, value, inAttribute)
 }
 
+func appendTextAttribute(out []byte, name, text string) []byte {
+	out = openAttribute(out, name)
+	out = appendEscaped(out, text, inAttribute)
+	return append(out, '"')
+}
+
 func appendURLAttribute(out []byte, name, url string) []byte {
 	out = openAttribute(out, name)
 	out = appendURL(out, url, inAttribute)
@@ -30,32 +36,57 @@ func (w *htmlWriter) appendAttributes(out []byte, t *rewrite.Token) []byte {
 	if len(attrs) == 0 {
 		return out
 	}
-	tracker := len(t.Refs) > 0 && t.Name != "a" && IsTracker(t)
-	style := inlineStyle{dimensions: noDimensions}
-	hasStyle := false
+	picture := picture{dimensions: noDimensions}
+	if len(t.Refs) > 0 && t.Name != "a" {
+		picture.dimensions = pictureDimensions(t)
+		picture.isTracker = isTracker(t, picture.dimensions)
+	}
+	var style *inlineStyle
 	width := float64(undeclared)
 	for i := range attrs {
-		w.scratch = markup.AppendLower(w.scratch[:0], attrs[i].Name)
-		name := w.scratch
+		a := &attrs[i]
+		name := w.lowerCase(a.Name)
 		switch {
-		case string(name) == "style":
-			if !hasStyle {
-				hasStyle = true
-				style = w.inlineStyle(t, t.ValueOf(&attrs[i]), tracker)
-				out = append(out, style.attribute...)
-			}
-		case string(name) == "width":
-			value := t.ValueOf(&attrs[i])
-			width = pixels(value)
-			out = appendAttribute(out, name, value)
 		case isPlainAttribute(name):
-			out = appendAttribute(out, name, t.ValueOf(&attrs[i]))
-		default:
-			out = w.appendScopedAttribute(out, name, t.ValueOf(&attrs[i]))
+			value := t.Document.Text[a.ValueStart:a.ValueEnd]
+			if string(name) == "width" {
+				width = pixels(value)
+			}
+			out = appendQuoted(out, name, value, inUndecodedAttribute)
+		case string(name) == "href" || string(name) == "src":
+		case string(name) != "style":
+			out = w.appendScopedAttribute(out, name, t.ValueOf(a))
+		case style == nil:
+			style = w.inlineStyle(t, a, picture.isTracker)
+			out = append(out, style.attribute...)
 		}
 	}
-	out = w.look.appendWidthMark(out, width, style.dimensions)
-	return w.appendReferences(out, t, tracker)
+	if style != nil {
+		out = w.look.appendWidthMark(out, width, &style.dimensions)
+	} else if width != undeclared {
+		out = w.look.appendWidthMark(out, width, &noDimensions)
+	}
+	if len(t.Refs) == 0 {
+		return out
+	}
+	return w.appendReferences(out, t, &picture)
+}
+
+// picture is what a tag says about the images that it loads.
+type picture struct {
+	dimensions
+	isTracker bool
+}
+
+// lowerCase returns a name in lower case, valid until w.scratch is next used.
+func (w *htmlWriter) lowerCase(name []byte) []byte {
+	for _, c := range name {
+		if 'A' <= c && c <= 'Z' {
+			w.scratch = markup.AppendLower(w.scratch[:0], name)
+			return w.scratch
+		}
+	}
+	return name
 }
 
 // inlineStyle is a style attribute as it is written out.
@@ -67,11 +98,13 @@ type inlineStyle struct {
 // maxCachedStyles bounds the memory of the cache, which pays because mail repeats its styles.
 const maxCachedStyles = 1024
 
-func (w *htmlWriter) inlineStyle(t *rewrite.Token, value []byte, tracker bool) inlineStyle {
-	if style, ok := w.styleCache[string(value)]; ok {
+func (w *htmlWriter) inlineStyle(t *rewrite.Token, a *markup.Attr, tracker bool) *inlineStyle {
+	source := t.Document.Text[a.ValueStart:a.ValueEnd]
+	if style, ok := w.styleCache[string(source)]; ok {
 		return style
 	}
-	style := inlineStyle{dimensions: styleDimensions(value)}
+	value := t.ValueOf(a)
+	style := &inlineStyle{dimensions: styleDimensions(value)}
 	w.css.place = cssPlace{base: t.Base, element: t.Name, tracker: tracker}
 	w.css.sawURL = false
 	w.scratch = w.css.appendDeclarations(w.scratch[:0], value)
@@ -81,14 +114,14 @@ func (w *htmlWriter) inlineStyle(t *rewrite.Token, value []byte, tracker bool) i
 	// What becomes of a URL depends on the tag.
 	if !w.css.sawURL && len(w.styleCache) < maxCachedStyles {
 		if w.styleCache == nil {
-			w.styleCache = map[string]inlineStyle{}
+			w.styleCache = map[string]*inlineStyle{}
 		}
-		w.styleCache[string(value)] = style
+		w.styleCache[string(source)] = style
 	}
 	return style
 }
 
-func (w *htmlWriter) appendReferences(out []byte, t *rewrite.Token, tracker bool) []byte {
+func (w *htmlWriter) appendReferences(out []byte, t *rewrite.Token, picture *picture) []byte {
 	for refs := t.Refs; len(refs) > 0; {
 		ref := &refs[0]
 		count := 1
@@ -103,22 +136,22 @@ func (w *htmlWriter) appendReferences(out []byte, t *rewrite.Token, tracker bool
 				out = appendAttribute(out, "usemap", []byte(w.anchor(ref.Value)))
 			}
 		case "srcset":
-			out = w.appendSrcset(out, t, refs[:count], tracker)
+			out = w.appendSrcset(out, t, refs[:count], picture.isTracker)
 		case "src", "poster", "background":
-			out = w.appendSource(out, t, ref, tracker)
+			out = w.appendSource(out, t, ref, picture)
 		}
 		refs = refs[count:]
 	}
 	return out
 }
 
-func (w *htmlWriter) appendSource(out []byte, t *rewrite.Token, ref *rewrite.Ref, tracker bool) []byte {
+func (w *htmlWriter) appendSource(out []byte, t *rewrite.Token, ref *rewrite.Ref, picture *picture) []byte {
 	if t.Name == "body" && w.Scope != "" {
 		return out // Only a real <body> takes the attribute, so noteBody makes a rule of it.
 	}
-	url, ok := w.load(ref, tracker)
+	url, ok := w.load(ref, picture.isTracker)
 	if ok {
-		if !tracker && ref.Attribute != "background" {
+		if !picture.isTracker && ref.Attribute != "background" {
 			w.visibility.picture()
 		}
 		if w.Fragment && t.Name == "img" { // No tag in the head can say it.
@@ -127,7 +160,7 @@ func (w *htmlWriter) appendSource(out []byte, t *rewrite.Token, ref *rewrite.Ref
 		return appendURLAttribute(out, ref.Attribute, url)
 	}
 	if ref.Attribute == "src" && ref.Use == rewrite.AsImage {
-		return w.appendMissingPicture(out, t, ref, tracker)
+		return w.appendMissingPicture(out, t, ref, picture)
 	}
 	return out
 }
@@ -140,7 +173,7 @@ const (
 )
 
 // appendMissingPicture leaves a mark where a picture would be, unless it is a tracker or a spacer.
-func (w *htmlWriter) appendMissingPicture(out []byte, t *rewrite.Token, ref *rewrite.Ref, tracker bool) []byte {
+func (w *htmlWriter) appendMissingPicture(out []byte, t *rewrite.Token, ref *rewrite.Ref, picture *picture) []byte {
 	const thickestSpacer = 8
 	alt := t.Value("alt")
 	mark := Mark{Reason: "blocked"}
@@ -149,25 +182,24 @@ func (w *htmlWriter) appendMissingPicture(out []byte, t *rewrite.Token, ref *rew
 		mark = w.Mark(string(validUTF8(alt)), string(validUTF8(id)))
 	}
 	if mark.ID != "" && t.Attr("id") == nil {
-		out = appendAttribute(out, "id", []byte(mark.ID))
+		out = appendTextAttribute(out, "id", mark.ID)
 	}
-	d := pictureDimensions(t)
 	isThin := func(length float64) bool { return length != undeclared && length <= thickestSpacer }
-	isMarked := !tracker && !isThin(d.width) && !isThin(d.height)
+	isMarked := !picture.isTracker && !isThin(picture.width) && !isThin(picture.height)
 	if isMarked {
 		w.look.hasMarks = true
-		out = appendAttribute(out, "data-relink-missing", []byte(mark.Reason))
+		out = appendTextAttribute(out, "data-relink-missing", mark.Reason)
 		if mark.Tooltip != "" && t.Attr("title") == nil {
-			out = appendAttribute(out, "title", []byte(mark.Tooltip))
+			out = appendTextAttribute(out, "title", mark.Tooltip)
 		}
 	}
 	switch {
 	case len(bytes.TrimSpace(alt)) > 0:
 		return out
-	case isMarked && (t.Attr("width") != nil || d.width != undeclared):
-		return appendURLAttribute(out, "src", blankStrip)
+	case isMarked && (t.Attr("width") != nil || picture.width != undeclared):
+		return append(out, ` src="`+blankStrip+`"`...)
 	}
-	return appendURLAttribute(out, "src", blankImage)
+	return append(out, ` src="`+blankImage+`"`...)
 }
 
 func (w *htmlWriter) appendHref(out []byte, ref *rewrite.Ref) []byte {

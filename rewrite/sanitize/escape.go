@@ -64,6 +64,8 @@ var (
 	inAttribute = htmlEscapes("\x00&<>\"")
 	inLiteral   = htmlEscapes("\x00&<>")
 	inText      = htmlEscapes("\x00<>") // Its character references stay: they can only ever be text.
+	// So do those of an attribute that holds no URL and no CSS.
+	inUndecodedAttribute = htmlEscapes("\x00<>\"")
 	// Sanitized CSS holds a NUL only in a placeholder.
 	inStyleAttribute = htmlEscapes(`&<>"`)
 
@@ -81,12 +83,27 @@ func AppendText[Text string | []byte](out []byte, text Text) []byte {
 	return appendEscaped(out, text, inAttribute)
 }
 
-// appendURL appends a URL escaped for a place. Many are long runs of base64, so it first looks for any work at all.
+// appendMarkupText appends the text between two tags. Long text seldom needs an escape, which vector instructions find out soonest.
+func appendMarkupText(out, text []byte) []byte {
+	const long = 16
+	if len(text) >= long && bytes.IndexByte(text, '<') < 0 && bytes.IndexByte(text, '>') < 0 && bytes.IndexByte(text, 0) < 0 {
+		return append(out, text...)
+	}
+	return appendEscaped(out, text, inText)
+}
+
+// appendURL appends a URL escaped for a place. Few need any escape, so it first looks for one.
 func appendURL(out []byte, url string, place *escapes) []byte {
-	if isPlaceholder(url) || ascii.ValidPrintString(url) && !containsAnyByte(url, ` "<>&\`) {
+	if isPlaceholder(url) {
 		return append(out, url...)
 	}
-	return appendEscaped(out, uri.Escape(url, unsafeInURL), place)
+	if !ascii.ValidPrintString(url) || containsAnyByte(url, ` "<>`) {
+		url = uri.Escape(url, unsafeInURL)
+	}
+	if !containsAnyByte(url, `&\`) {
+		return append(out, url...)
+	}
+	return appendEscaped(out, url, place)
 }
 
 // containsAnyByte is quicker than strings.ContainsAny on long text, as each search uses vector instructions.

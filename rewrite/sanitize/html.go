@@ -47,7 +47,7 @@ type htmlWriter struct {
 
 	css        cssWriter
 	styles     []byte
-	styleCache map[string]inlineStyle
+	styleCache map[string]*inlineStyle
 	sheet      pendingSheet
 	scratch    []byte
 
@@ -136,7 +136,7 @@ func (w *htmlWriter) text(t *rewrite.Token) {
 	if t.Literal {
 		w.out = appendEscaped(w.out, text, inLiteral)
 	} else {
-		w.out = appendEscaped(w.out, text, inText)
+		w.out = appendMarkupText(w.out, text)
 	}
 }
 

@@ -39,8 +39,9 @@ func (w *htmlWriter) appendSVGAttributes(out []byte, t *rewrite.Token) []byte {
 		value := w.appendScopedNames(nil, t.Value(name), w.namingOf([]byte(name)), true)
 		out = appendAttribute(out, name, value)
 	}
-	if t.Attr("style") != nil {
-		out = append(out, w.inlineStyle(t, t.Value("style"), false).attribute...)
+	style := t.Attr("style")
+	if style != nil {
+		out = append(out, w.inlineStyle(t, style, false).attribute...)
 	}
 	return out
 }

@@ -110,7 +110,7 @@ const (
 )
 
 // appendWidthMark marks an element whose fixed width may not fit the screen or the paper.
-func (l *look) appendWidthMark(out []byte, attribute float64, style dimensions) []byte {
+func (l *look) appendWidthMark(out []byte, attribute float64, style *dimensions) []byte {
 	const maxRules = 64
 	width := max(side(attribute, style.width, style.maxWidth), style.minWidth)
 	if width < narrowestPhone || style.width == undeclared && attribute == undeclared && style.minWidth == undeclared {

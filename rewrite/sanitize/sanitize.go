@@ -79,20 +79,44 @@ func WebURL(url string) (string, bool) {
 	if strings.HasPrefix(url, "//") {
 		url = "https:" + url
 	}
-	scheme := uri.Scheme(url)
-	if scheme != "http" && scheme != "https" {
-		return url, false
-	}
 	// Without its slashes, "https:x" is relative to the page that shows it.
-	host, whole := strings.CutPrefix(url[len(scheme):], "://")
-	return url, whole && strings.TrimLeft(host, `/\`) != ""
+	for _, start := range [...]string{"https://", "http://"} {
+		if hasPrefixFold(url, start) {
+			return url, hasHost(url[len(start):])
+		}
+	}
+	return url, false
+}
+
+// hasPrefixFold takes the prefix in lower case.
+func hasPrefixFold(text, prefix string) bool {
+	if len(text) < len(prefix) {
+		return false
+	}
+	for i := range len(prefix) {
+		c := text[i]
+		if c != prefix[i] && (c < 'A' || c > 'Z' || c|0x20 != prefix[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// hasHost takes what follows the two slashes. A browser skips any further ones.
+func hasHost(rest string) bool {
+	for i := range len(rest) {
+		if rest[i] != '/' && rest[i] != '\\' {
+			return true
+		}
+	}
+	return false
 }
 
 // LinkURL returns url if a hyperlink may lead there: to the web, or to a program
 // for mail, calls, calendars, maps or meetings. A bare "www." host gets https.
 func LinkURL(url string) (string, bool) {
 	const bareHost = "www."
-	if len(url) > len(bareHost) && strings.EqualFold(url[:len(bareHost)], bareHost) {
+	if len(url) > len(bareHost) && hasPrefixFold(url, bareHost) {
 		return "https://" + url, true
 	}
 	if isLinkScheme(uri.Scheme(url)) {
@@ -122,7 +146,7 @@ func (o *Options) load(ref *rewrite.Ref, tracker bool) (string, bool) {
 	switch {
 	case ref.IsFragment() || ref.Value == "":
 		return "", false
-	case uri.Scheme(ref.URL) == "data": // Browsers only ever draw or play these.
+	case hasPrefixFold(ref.URL, "data:"): // Browsers only ever draw or play these.
 		return ref.URL, ref.Use == rewrite.AsImage || ref.Use == rewrite.AsFont || ref.Use == rewrite.AsMedia
 	case o.Load == nil:
 		return "", false
@@ -142,6 +166,6 @@ func (o *Options) hyperlink(ref *rewrite.Ref) (Target, bool) {
 
 // isScript guards against a function that passes on a reference unchecked.
 func isScript(url string) bool {
-	scheme := uri.Scheme(strings.TrimLeft(url, " "))
-	return scheme == "javascript" || scheme == "vbscript"
+	url = strings.TrimLeft(url, " ")
+	return hasPrefixFold(url, "javascript:") || hasPrefixFold(url, "vbscript:")
 }

@@ -2,7 +2,6 @@ package sanitize
 
 import (
 	"bytes"
-	"strconv"
 	"unicode"
 
 	"github.com/relink/relink/rewrite"
@@ -25,6 +24,9 @@ var noDimensions = dimensions{undeclared, undeclared, undeclared, undeclared, un
 // styleDimensions reads the value of a style attribute.
 func styleDimensions(style []byte) dimensions {
 	d := noDimensions
+	if len(style) == 0 {
+		return d
+	}
 	var buffer [len("visibility")]byte
 	for declaration := range bytes.SplitSeq(style, []byte(";")) {
 		name, value, _ := bytes.Cut(declaration, []byte(":"))
@@ -54,24 +56,32 @@ func styleDimensions(style []byte) dimensions {
 
 // pixels reads a length in pixels or points, or returns undeclared.
 func pixels(value []byte) float64 {
-	value = bytes.TrimSpace(value)
-	unit := bytes.TrimLeft(value, "0123456789.")
-	number := value[:len(value)-len(unit)]
-	scale := 1.0
+	start := markup.SkipSpace(value, 0)
+	end := start
+	length := 0.0
+	for ; end < len(value) && isDigit(value[end]); end++ {
+		length = 10*length + float64(value[end]-'0')
+	}
+	for weight := 1.0; end < len(value) && (value[end] == '.' || isDigit(value[end])); end++ {
+		if isDigit(value[end]) {
+			weight /= 10
+			length += weight * float64(value[end]-'0')
+		}
+	}
+	if end == start {
+		return undeclared
+	}
+	unit := bytes.TrimSpace(value[end:])
 	switch {
-	case len(number) == 0:
-		return undeclared
+	case len(unit) == 0 || markup.EqualFold(unit, "px"):
+		return length
 	case markup.EqualFold(unit, "pt"):
-		scale = 96.0 / 72
-	case len(unit) > 0 && !markup.EqualFold(unit, "px"):
-		return undeclared
+		return length * 96 / 72
 	}
-	length, err := strconv.ParseFloat(string(number), 64)
-	if err != nil {
-		return undeclared
-	}
-	return length * scale
+	return undeclared
 }
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // side returns the length of a picture's side while it is displayed. A style
 // overrides the attribute, unless it is zero: that only hides the picture until a rule shows it.
@@ -88,10 +98,26 @@ func side(attribute, style, maximum float64) float64 {
 
 // pictureDimensions joins a tag's attributes and its style.
 func pictureDimensions(t *rewrite.Token) dimensions {
-	d := styleDimensions(t.Value("style"))
-	d.hidden = d.hidden || t.Attr("hidden") != nil || d.maxWidth == 0 || d.maxHeight == 0
-	d.width = side(pixels(t.Value("width")), d.width, d.maxWidth)
-	d.height = side(pixels(t.Value("height")), d.height, d.maxHeight)
+	var width, height, style []byte
+	hidden := false
+	attrs := t.Attrs()
+	for i := len(attrs) - 1; i >= 0; i-- { // Of a repeated attribute the first counts.
+		a := &attrs[i]
+		switch {
+		case t.NameIs(a, "width"):
+			width = t.ValueOf(a)
+		case t.NameIs(a, "height"):
+			height = t.ValueOf(a)
+		case t.NameIs(a, "style"):
+			style = t.ValueOf(a)
+		case t.NameIs(a, "hidden"):
+			hidden = true
+		}
+	}
+	d := styleDimensions(style)
+	d.hidden = d.hidden || hidden || d.maxWidth == 0 || d.maxHeight == 0
+	d.width = side(pixels(width), d.width, d.maxWidth)
+	d.height = side(pixels(height), d.height, d.maxHeight)
 	return d
 }
 
@@ -100,9 +126,10 @@ func pictureDimensions(t *rewrite.Token) dimensions {
 // That holds where the tag gives a size of at most 3 by 3 pixels. Being hidden
 // is not enough, since mail swaps pictures that way for phones: a hidden <img> is
 // a tracker only if it has no size, no text, and no class or id for a rule to show it by.
-func IsTracker(t *rewrite.Token) bool {
+func IsTracker(t *rewrite.Token) bool { return isTracker(t, pictureDimensions(t)) }
+
+func isTracker(t *rewrite.Token, d dimensions) bool {
 	const speck = 3
-	d := pictureDimensions(t)
 	isImage := t.Name == "img"
 	switch {
 	case d.width == undeclared && d.height == undeclared:
