@@ -217,6 +217,7 @@ func (c *converter) finish(d *document) (*rope, error) {
 		out.add(piece{bytes: d.Text[:d.HeadAt]})
 	}
 	out.add(piece{source: &d.body}, piece{source: &d.tail})
+	out.holdsOthers = d.head.holdsOthers || d.body.holdsOthers || d.tail.holdsOthers
 	return out, c.account.Fits(out.size)
 }
 

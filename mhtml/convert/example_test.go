@@ -5,6 +5,8 @@ import (
 	"io"
 	"log"
 	"os"
+	"strings"
+	"testing/fstest"
 
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/convert"
@@ -60,4 +62,43 @@ func ExamplePack() {
 	}
 	fmt.Println(len(packed.Skipped), "references skipped")
 	// Output: 0 references skipped
+}
+
+func ExampleMarkdown() {
+	msg, err := mhtml.Parse([]byte("Content-Type: text/html\r\nContent-Location: https://example.org/\r\n\r\n"+
+		"<h1>Rakes</h1><p>See <a href=prices>the prices</a>."), nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	document, err := convert.Markdown(msg, "", nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if _, err := document.WriteTo(os.Stdout); err != nil {
+		log.Fatal(err)
+	}
+	// Output:
+	// **Address:** <https://example.org/>
+	//
+	// # Rakes
+	//
+	// See [the prices](https://example.org/prices).
+}
+
+func ExamplePackFS() {
+	files := fstest.MapFS{ // or an embed.FS
+		"welcome.html": {Data: []byte(`<title>Welcome</title><link rel=stylesheet href=style.css><p>Hello`)},
+		"style.css":    {Data: []byte(`p { color: green }`)},
+	}
+	packed, err := convert.PackFS(files, "welcome.html", &convert.PackOptions{Mail: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	packed.Draft.Header.Set("Reply-To", "help@example.org")
+	for _, part := range packed.Draft.Parts {
+		fmt.Println(strings.TrimSpace(string(part.Body)))
+	}
+	// Output:
+	// Hello
+	// <title>Welcome</title><style>p { color: green }</style><p>Hello
 }

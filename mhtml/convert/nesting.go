@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"io"
 	"strings"
 
 	"github.com/relink/relink/internal/uri"
@@ -81,7 +82,7 @@ func (c *converter) escape(r *rope, how escaping) (*rope, error) {
 // documentURL returns a data: URL for a converted document, which needs no escaping in any gap.
 // It names no charset: a page declares UTF-8, a sheet has that of its page, and for XML it is the default.
 func (c *converter) documentURL(mediaType string, text *rope) (piece, error) {
-	if text.holdsData { // Percent-encoding leaves the base64 within it at its size.
+	if text.holdsOthers { // Percent-encoding leaves their base64 at its size, and lets them stay shared.
 		escaped, err := c.escape(text, asURLData)
 		if err != nil {
 			return piece{}, err
@@ -92,7 +93,7 @@ func (c *converter) documentURL(mediaType string, text *rope) (piece, error) {
 		return piece{}, err
 	}
 	content, err := flatten(text, text.size)
-	return literal(dataurl.Bytes(mediaType, content)), err
+	return piece{source: encodedURL(dataurl.Bytes(mediaType, content))}, err
 }
 
 // partURL returns a data: URL for a part as it is.
@@ -104,6 +105,16 @@ func partURL(mediaType string, p *mhtml.Part) (piece, error) {
 	return piece{source: streamedURL{url}}, nil
 }
 
+// encodedURL is a data: URL in base64.
+type encodedURL string
+
+func (u encodedURL) Size() int64 { return int64(len(u)) }
+
+func (u encodedURL) WriteTo(w io.Writer) (int64, error) {
+	return strings.NewReader(string(u)).WriteTo(w)
+}
+
+// streamedURL is a data: URL that is encoded as it is written.
 type streamedURL struct{ *dataurl.Streamed }
 
 func (u streamedURL) Size() int64 { return u.MaxLen() }

@@ -15,10 +15,9 @@ type source interface {
 // rope is text in pieces, so that a resource is held once however often it is
 // used, and the size of a page is known before the page is made.
 type rope struct {
-	pieces []piece
-	size   int64
-	// holdsData says that it is more than text: a piece of it is a source other than a rope.
-	holdsData bool
+	pieces      []piece
+	size        int64
+	holdsOthers bool // it is more than one document's own text
 
 	// The same text with escapes, kept since ropes share their children.
 	escaped [escapingCount]*rope
@@ -56,15 +55,8 @@ func (r *rope) add(pieces ...piece) {
 		}
 		r.pieces = append(r.pieces, *p)
 		r.size += size
-		r.holdsData = r.holdsData || p.holdsData()
+		r.holdsOthers = r.holdsOthers || p.source != nil
 	}
-}
-
-func (p *piece) holdsData() bool {
-	if child, isRope := p.source.(*rope); isRope {
-		return child.holdsData
-	}
-	return p.source != nil
 }
 
 // Size implements source.
