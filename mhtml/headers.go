@@ -65,7 +65,7 @@ func (p *Part) decodeHeader(value string) string {
 // toUTF8 reads raw bytes, which no header may hold and many do. Unless they are
 // UTF-8, they are most likely in the charset of the body.
 func (p *Part) toUTF8(value string) string {
-	label := ""
+	var label string
 	switch {
 	case strings.Contains(value, "\x1b$"): // This escape begins Japanese text in seven bits.
 		label = "iso-2022-jp"

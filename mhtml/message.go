@@ -13,7 +13,7 @@ import (
 
 // Message is a parsed message. It never changes, and its methods are safe for concurrent use.
 type Message struct {
-	lentMemory
+	lentMemory //nolint:unused // Package scratch reaches it through its promoted method.
 
 	tree    *mimetree.Tree
 	options Options
@@ -26,7 +26,7 @@ type Message struct {
 	shadowed       sync.Map // a set of shadowedAddress
 }
 
-type lentMemory = scratch.Memory
+type lentMemory = scratch.Memory //nolint:unused // The alias keeps the field unexported.
 
 // Parse reads the structure of a message or archive. It copies no body, so data
 // must not change while the message, or anything made from it, is in use.

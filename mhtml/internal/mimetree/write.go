@@ -46,7 +46,8 @@ func (pl *Plan) Write(ctx context.Context) (*Output, error) {
 		pieces = append(pieces, data[copied:patch.Start], patch.Lines)
 		copied = patch.End
 	}
-	w.output.Pieces = append(pieces, data[copied:])
+	pieces = append(pieces, data[copied:])
+	w.output.Pieces = pieces
 	w.output.Changed = len(w.patches) > 0
 	return w.output, nil
 }
