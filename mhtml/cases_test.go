@@ -11,6 +11,7 @@ import (
 
 	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/internal/scanopts"
 	"github.com/relink/relink/rewrite"
 )
 
@@ -36,7 +37,7 @@ func (e *expectation) flag(name string) string {
 }
 
 func textOf(p *mhtml.Part) string {
-	text, charset := rewrite.Decode(p.Body(), rewrite.SyntaxHTML, p.RewriteOptions(nil))
+	text, charset := rewrite.Decode(p.Body(), rewrite.SyntaxHTML, scanopts.Of(p))
 	if charset == "utf-16le" { // The offsets count its byte order mark.
 		return "\ufeff" + string(text)
 	}

@@ -76,6 +76,20 @@ func TestFetchedMessageReadsLikeTheWholeOne(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) { check(t, []byte(drawEditable(t, 4))) })
 }
 
+func TestPartsThatTheServerMissedAreFound(t *testing.T) {
+	whole := parse(t, "\ufeff"+Multipart("related", At("", "text/html", "<img src=a.png>"), Image("a.png", 1)), nil)
+	top := whole.Top()
+	server := &fakeServer{sections: map[string][]byte{
+		"HEADER": append([]byte("\ufeff"), top.Raw()[:len(top.Raw())-len(top.RawBody())]...),
+		"TEXT":   top.RawBody(),
+	}}
+	m, err := mhtml.Fetch(&mhtml.BodyStructure{Size: top.RawSize()}, server.fetch, nil)
+	Must(t, err)
+	if got := targets(t, m); got != "2:exact" {
+		t.Errorf("got %s with links to %s", outline(m.Top()), got)
+	}
+}
+
 func mailWithAttachment() string {
 	attachment := Base64("application/pdf", make([]byte, 300_000), "Content-Disposition: attachment")
 	return Multipart("mixed", Multipart("related", At("", "text/html", "<img src=a.png>"), Image("a.png", 100)), attachment)

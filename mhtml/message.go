@@ -53,7 +53,6 @@ func Parse(data []byte, opts *Options) (*Message, error) {
 	if start > 0 && !isEnvelopeOnly(data[:start]) {
 		m.Top().note(TextBeforeHeaders)
 	}
-	scratch.Lend(m, options.Scratch)
 	return m, nil
 }
 

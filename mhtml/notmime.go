@@ -14,14 +14,11 @@ import (
 // ErrNotMIME is wrapped by the error for a file that is no MIME message.
 var ErrNotMIME = errors.New("not a MIME message")
 
-const (
-	byteOrderMark = "\xef\xbb\xbf"
-	sniffLength   = mimetree.HeadSize
-)
+const sniffLength = mimetree.HeadSize
 
 // findHeaders returns the offset of a message's first header.
 func findHeaders(data []byte) (int, error) {
-	rest := bytes.TrimLeft(bytes.TrimPrefix(data, []byte(byteOrderMark)), " \t\r\n")
+	rest := bytes.TrimLeft(bytes.TrimPrefix(data, []byte(mimetree.ByteOrderMark)), " \t\r\n")
 	if looksLike := foreignFormat(rest[:min(len(rest), sniffLength)]); looksLike != "" {
 		return 0, fmt.Errorf("%w: %s", ErrNotMIME, looksLike)
 	}

@@ -30,11 +30,6 @@ type Options struct {
 	// HTML text to the links that are listed and rewritten. See [rewrite.Ref.InText].
 	TextLinks bool
 
-	// Scratch, if set, is memory for decoded parts, which spares a program that
-	// reads many messages most of its allocation. Like the input, it must not be
-	// touched while the message, or anything made from it, is in use.
-	Scratch []byte
-
 	MaxSize    int64 // bytes in the message
 	MaxDepth   int   // MIME nesting
 	MaxParts   int   // parts in the message

@@ -155,7 +155,7 @@ func FuzzMessage(f *testing.F) {
 			return
 		}
 		for _, p := range m.Parts() {
-			_, _, _ = p.Section(), p.Filename(), p.Main()
+			_, _, _ = p.Section(), p.Filename(), p.Root()
 		}
 		if _, err := m.Links(); err == nil {
 			m.Defects()

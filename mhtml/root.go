@@ -12,18 +12,6 @@ import (
 // other multipart. A leaf and a forwarded message are their own root.
 func (p *Part) Root() *Part { return p.root }
 
-// Main returns the child that leads to [Part.Root], or nil if p is its own root.
-func (p *Part) Main() *Part {
-	if p.root == p {
-		return nil
-	}
-	child := p.root
-	for child.Parent != p {
-		child = child.Parent
-	}
-	return child
-}
-
 func (p *Part) findRoot() *Part {
 	switch {
 	case p.IsLeaf() || p.IsMessage():

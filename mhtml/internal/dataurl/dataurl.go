@@ -11,15 +11,6 @@ import (
 	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 )
 
-// Part is about to be removed: use [Of].
-func Part(mediaType string, p Source) string {
-	url, err := Of(mediaType, p)
-	if err != nil {
-		return ""
-	}
-	return url.String()
-}
-
 // Bytes returns a URL for content, which needs no escaping in HTML or CSS.
 func Bytes(mediaType string, content []byte) string {
 	return withBase64("data:"+mediatype.Clean(mediaType), content)

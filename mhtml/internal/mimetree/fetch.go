@@ -1,7 +1,9 @@
 package mimetree
 
 import (
+	"bytes"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -134,8 +136,11 @@ func (t *Tree) addRemote(parent *Part, place place, block []byte) (*Part, error)
 		return nil, &limit.Error{Limit: limit.Header, Max: int64(t.limits.MaxHeader)}
 	}
 	start := 0
+	if parent == nil && bytes.HasPrefix(block, []byte(ByteOrderMark)) {
+		start = len(ByteOrderMark)
+	}
 	if parent == nil || parent.IsMessage() {
-		start = SkipEnvelope(block, 0)
+		start = SkipEnvelope(block, start)
 	}
 	p := newPart(block, start)
 	if err := t.add(p, parent); err != nil {
@@ -148,17 +153,24 @@ func (t *Tree) addRemote(parent *Part, place place, block []byte) (*Part, error)
 	// Where the blank line is missing, a server counts the first lines of the body as headers.
 	lead := block[p.Header.Body:]
 	p.remote = &remoteBody{server: t.server, section: place.bodySection, lead: lead, size: len(lead) + place.shape.Size}
-	if !p.IsMessage() || p.takesServersChildren() && len(place.shape.Parts) > 0 {
-		return p, nil
+	holdsParts := p.IsMultipart() || p.IsMessage()
+	isSplitByServer := p.takesServersChildren() && len(place.shape.Parts) > 0
+	if holdsParts && !isSplitByServer {
+		return p, t.splitHere(p)
 	}
-	raw, err := p.RawBody() // Only its bytes can say what it holds.
+	return p, nil
+}
+
+// splitHere fetches a part in which the server found no parts, and looks for them itself.
+func (t *Tree) splitHere(p *Part) error {
+	body, err := p.RawBody()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if isPlainMessage(p.Encoding, raw) {
-		return p, t.split(p, raw, SkipEnvelope(raw, 0))
-	}
-	return p, t.splitEncodedMessage(p, raw)
+	p.data = slices.Concat(p.data[:p.Header.Body], body)
+	s := splitter{tree: t, data: p.data}
+	_, err = s.finish(p)
+	return err
 }
 
 // sumRemoteSizes gives each multipart the size of its parts, as servers give it none.

@@ -8,6 +8,9 @@ import (
 	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 )
 
+// ByteOrderMark is that of UTF-8, which some programs put before a saved message.
+const ByteOrderMark = "\ufeff"
+
 // Split reads the message whose header block begins at data[start]. It decodes
 // no body, and the tree points into data. Only a limit makes it fail.
 func Split(data []byte, start int, limits Limits) (*Tree, error) {
@@ -48,6 +51,11 @@ func (s *splitter) part(parent *Part, opening delimiter) (delimiter, error) {
 	if err := s.tree.readHeader(p, s.isDelimiter); err != nil {
 		return delimiter{}, err
 	}
+	return s.finish(p)
+}
+
+// finish reads the rest of a part whose header block has been read.
+func (s *splitter) finish(p *Part) (delimiter, error) {
 	ending, err := s.body(p)
 	if err != nil {
 		return delimiter{}, err

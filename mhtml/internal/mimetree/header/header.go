@@ -2,11 +2,7 @@
 // the damaged ones that go-message and net/mail refuse.
 package header
 
-import (
-	"bytes"
-
-	"github.com/segmentio/asm/ascii"
-)
+import "bytes"
 
 // Field is one header field, as offsets. Its value runs from Value to End, with
 // its folds and without its last line end.
@@ -29,7 +25,11 @@ func (b *Block) Name(f Field) []byte { return b.data[f.Start:f.NameEnd] }
 
 // Is reports whether a field has the given name, in any case.
 func (b *Block) Is(f Field, name string) bool {
-	return f.NameEnd-f.Start == len(name) && ascii.EqualFold(b.Name(f), []byte(name))
+	if f.NameEnd-f.Start != len(name) {
+		return false
+	}
+	written := b.Name(f)
+	return string(written) == name || bytes.EqualFold(written, []byte(name))
 }
 
 // Find returns the first field of a name.
@@ -76,5 +76,5 @@ func (b *Block) Lines(index int) []byte {
 // IsContentField reports whether text begins with the name of a field about a part's content.
 func IsContentField(text []byte) bool {
 	const prefix = "Content-"
-	return len(text) > len(prefix) && ascii.HasPrefixFold(text, []byte(prefix))
+	return len(text) > len(prefix) && bytes.EqualFold(text[:len(prefix)], []byte(prefix))
 }

@@ -111,12 +111,20 @@ func AppendBase64Lines(out, content []byte, eol string) []byte {
 func appendWrapped(out, content []byte, width int, eol string) []byte {
 	perLine := width / 4 * 3
 	out = slices.Grow(out, (len(content)/perLine+1)*(width+len(eol)))
-	for len(content) > perLine {
-		out = AppendBase64(out, content[:perLine])
-		out = append(out, eol...)
-		content = content[perLine:]
+	if len(content) == 0 {
+		return out
 	}
-	return AppendBase64(out, content)
+	// The vector encoder is quick only on more than a line.
+	const linesAtOnce = 64
+	var buffer [linesAtOnce * maxEncodedLine]byte
+	for piece := range slices.Chunk(content, linesAtOnce*perLine) {
+		encoded := AppendBase64(buffer[:0], piece)
+		for line := range slices.Chunk(encoded, perLine/3*4) {
+			out = append(out, line...)
+			out = append(out, eol...)
+		}
+	}
+	return out[:len(out)-len(eol)]
 }
 
 // replaceBase64 encodes content with the body's line width, and keeps what stands around its data.
