@@ -45,9 +45,8 @@ func (r *renderer) scanForDangling(p *mhtml.Part, from *mhtml.Link) {
 // countDanglingElsewhere counts in the documents that the page does not show. It fetches none for that.
 func (r *renderer) countDanglingElsewhere() {
 	for _, p := range r.message.Parts() {
-		syntax, holdsLinks := p.Syntax(nil)
-		isMarkup := syntax == rewrite.SyntaxHTML || syntax == rewrite.SyntaxXML || syntax == rewrite.SyntaxCSS
-		if holdsLinks && isMarkup && p.InMemory() && !p.IsAttachment() && r.err == nil {
+		_, holdsLinks := p.Syntax(nil)
+		if holdsLinks && !r.counted[p] && p.InMemory() && !p.IsAttachment() && r.err == nil {
 			r.scanForDangling(p, nil)
 		}
 	}

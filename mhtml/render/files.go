@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"io"
 	"path"
 	"strings"
@@ -26,7 +27,7 @@ type fileKey struct {
 // file is a part that the page shows or offers. It has a URL, or data, or a reason to have neither.
 type file struct {
 	url     string // the caller's
-	data    dataURL
+	data    *dataurl.Streamed
 	refusal Reason
 
 	inElement      bool // a tag shows it, as opposed to a rule that may match nothing
@@ -36,18 +37,16 @@ type file struct {
 	sharedIn       [inFontFace]bool
 }
 
-// dataURL is written in place of each placeholder for its file.
-type dataURL interface {
-	io.WriterTo
-	MaxLen() int64
-}
+// converted is a picture that has been made from a part. It is a [dataurl.Source].
+type converted []byte
 
-// held is content in memory. Unlike a reader, it can be written any number of times.
-type held string
+func (c converted) Open() (io.ReadSeeker, error) { return bytes.NewReader(c), nil }
 
-func (h held) WriteTo(w io.Writer) (int64, error) { return strings.NewReader(string(h)).WriteTo(w) }
+func (c converted) RawSize() int64 { return int64(len(c)) }
 
-func (h held) MaxLen() int64 { return int64(len(h)) }
+func (c converted) Header(string) string { return "" }
+
+func (c converted) WriteTo(w io.Writer) (int64, error) { return bytes.NewReader(c).WriteTo(w) }
 
 // urlOf returns the URL to write for one use of a file.
 func (r *renderer) urlOf(f *file, place place, fragment string) string {
@@ -115,55 +114,63 @@ func (r *renderer) picture(p *mhtml.Part) *file {
 	mediaType := p.DetectType()
 	switch {
 	case mediaType == "image/tiff":
-		converted, refusal := r.tiffAsPNG(p)
+		picture, refusal := r.tiffAsPNG(p)
 		if refusal != "" {
 			return &file{refusal: refusal}
 		}
-		return r.store(File{Part: p, MediaType: "image/png"}, converted)
+		return r.store(File{Part: p, MediaType: "image/png"}, picture)
 	case !isShowable(mediaType):
 		return &file{refusal: Unsupported}
 	case r.CheckPictures && isCorrupt(mediaType, r.bodyOf(p)):
 		return &file{refusal: Corrupt}
 	case mediaType == svgType && r.FileURL != nil: // A stored file can be opened as a document.
 		inert, err := sanitize.SVG(r.bodyOf(p), p.Param("charset"))
-		r.fail(err)
+		if err != nil || len(inert) == 0 { // Its own bytes must not be stored in its place.
+			r.fail(err)
+			return &file{refusal: Corrupt}
+		}
 		return r.store(File{Part: p, MediaType: svgType}, inert)
 	}
 	return r.store(File{Part: p, MediaType: mediaType}, nil)
 }
 
-// store gives a file its URL. Converted is what to store in place of the part's own body, or nil.
-func (r *renderer) store(f File, converted []byte) *file {
-	stored := &file{}
+// store gives a file its URL. Picture is what to store in place of the part's own body, or nil.
+func (r *renderer) store(f File, picture converted) *file {
 	switch {
 	case r.FileURL != nil:
-		f.Filename = content.Filename(f.Part)
-		f.Content = content.File{Part: f.Part}
-		if f.Download {
-			f.MediaType = f.Part.DetectType()
-		}
-		if converted != nil {
-			f.Content = held(converted)
-			f.Filename = strings.TrimSuffix(f.Filename, path.Ext(f.Filename)) + mediatype.Extensions(f.MediaType)[0]
-		}
-		stored.url = r.FileURL(f)
-		r.sources.allowStored(stored.url)
-	case converted != nil: // The application has no URL for it.
-		stored.data = held(dataurl.Bytes(f.MediaType, converted))
-	case r.PartURL != nil:
-		stored.url = r.PartURL(f.Part)
-		if !f.Download {
-			r.sources.allow(stored.url, Image)
-		}
-	default:
-		data, err := dataurl.Of(f.MediaType, f.Part)
-		if err != nil {
-			r.fail(err)
-			return stored
-		}
-		stored.data = data
+		url := r.FileURL(describe(f, picture))
+		r.sources.allowStored(url)
+		return &file{url: url}
+	case picture != nil: // The application has no URL for it.
+		return r.embed(f.MediaType, picture)
+	case r.PartURL == nil:
+		return r.embed(f.MediaType, f.Part)
 	}
-	return stored
+	url := r.PartURL(f.Part)
+	if !f.Download {
+		r.sources.allow(url, Image)
+	}
+	return &file{url: url}
+}
+
+// describe fills in what only Options.FileURL needs to know.
+func describe(f File, picture converted) File {
+	f.Filename = content.Filename(f.Part)
+	f.Content = content.File{Part: f.Part}
+	if f.Download {
+		f.MediaType = f.Part.DetectType()
+	}
+	if picture != nil {
+		f.Content = picture
+		f.Filename = strings.TrimSuffix(f.Filename, path.Ext(f.Filename)) + mediatype.Extensions(f.MediaType)[0]
+	}
+	return f
+}
+
+func (r *renderer) embed(mediaType string, source dataurl.Source) *file {
+	data, err := dataurl.Of(mediaType, source)
+	r.fail(err)
+	return &file{data: data}
 }
 
 // bodyOf returns a part's decoded body. If that cannot be fetched, the page fails.

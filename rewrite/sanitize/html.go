@@ -19,7 +19,7 @@ func HTML(src []byte, opts *Options) (*Page, error) {
 	w.css.Options = opts
 	w.css.hasOwnFonts = opts.Scope != "" && mayDefineFont(src)
 	w.css.inQuirksBox = opts.Scope != "" && !opts.XHTML
-	w.out = make([]byte, 0, len(src)+len(src)/8+64)
+	w.out = make([]byte, 0, len(src)+len(src)/4+64)
 	syntax := rewrite.SyntaxHTML
 	if opts.XHTML {
 		syntax = rewrite.SyntaxXML
@@ -126,7 +126,7 @@ func (w *htmlWriter) text(t *rewrite.Token) {
 	case t.Namespace == rewrite.SVGNamespace:
 		w.svgToken(t)
 		return
-	case holdsNoProse(t.Name):
+	case t.Name != "" && holdsNoProse(t.Name):
 		return
 	}
 	w.closeSVG()
@@ -274,8 +274,8 @@ func (w *htmlWriter) link(t *rewrite.Token) {
 	}
 }
 
-// addStyle adds a <style> element with what appendRules writes, unless that is nothing.
-func (w *htmlWriter) addStyle(media []byte, appendRules func([]byte) []byte) {
+// addStyle adds a <style> element with what write appends, unless that is nothing.
+func (w *htmlWriter) addStyle(media []byte, write func([]byte) []byte) {
 	start := len(w.styles)
 	w.styles = append(w.styles, "<style"...)
 	if len(media) > 0 {
@@ -283,7 +283,7 @@ func (w *htmlWriter) addStyle(media []byte, appendRules func([]byte) []byte) {
 	}
 	w.styles = append(w.styles, '>')
 	rulesStart := len(w.styles)
-	w.styles = appendRules(w.styles)
+	w.styles = write(w.styles)
 	if len(w.styles) == rulesStart {
 		w.styles = w.styles[:start]
 		return

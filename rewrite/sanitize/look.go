@@ -158,22 +158,13 @@ const (
 
 // baseStyle returns the <style> element that fits the document into its place.
 func (w *htmlWriter) baseStyle() []byte {
-	prefix := ""
-	if w.Scope != "" {
-		prefix = "." + w.Scope + " "
+	// It has room for the document's own styles, which follow.
+	size := 1024 + len(w.look.fixedWidths)*(len(widthRules)+64) + len(w.styles)
+	if w.look.hasMarks || w.Scope != "" {
+		size += 1024
 	}
-	out := make([]byte, 0, 2048+len(w.styles))
-	add := func(rules string) {
-		for {
-			before, after, found := strings.Cut(rules, "$")
-			out = append(out, before...)
-			if !found {
-				return
-			}
-			out = append(out, prefix...)
-			rules = after
-		}
-	}
+	out := make([]byte, 0, size)
+	add := func(rules string) { out = appendRules(out, rules, w.Scope) }
 	out = append(out, "<style>"...)
 	if w.Scope == "" {
 		add(scrollRules)
@@ -183,7 +174,7 @@ func (w *htmlWriter) baseStyle() []byte {
 	} else {
 		add(boxRules)
 		add(w.tableRule())
-		out = w.appendBodyRules(out, prefix)
+		out = w.appendBodyRules(out)
 	}
 	add(narrowRules)
 	if w.look.hasControls {
@@ -193,7 +184,7 @@ func (w *htmlWriter) baseStyle() []byte {
 		add(markRules)
 	}
 	for _, width := range w.look.fixedWidths {
-		add(widthRules(width))
+		out = appendWidthRules(out, w.Scope, width)
 	}
 	return append(out, "</style>\n"...)
 }
@@ -205,10 +196,10 @@ func (w *htmlWriter) tableRule() string {
 	return standardTableRule
 }
 
-func (w *htmlWriter) appendBodyRules(out []byte, prefix string) []byte {
+func (w *htmlWriter) appendBodyRules(out []byte) []byte {
 	add := func(selector string, declarations []byte) {
 		if len(declarations) > 0 {
-			out = fmt.Appendf(out, "%s:where(%s){%s}", prefix, selector, declarations)
+			out = fmt.Appendf(out, ".%s :where(%s){%s}", w.Scope, selector, declarations)
 		}
 	}
 	add("relink-html", w.look.canvasRules)
@@ -220,16 +211,34 @@ func (w *htmlWriter) appendBodyRules(out []byte, prefix string) []byte {
 	return out
 }
 
-// widthRules let the elements of one fixed width shrink where there is less room.
-func widthRules(width int) string {
-	media := "(max-width:" + strconv.Itoa(min(width+bodyMargins, widestTablet)) + "px)"
+// widthRules let the elements of one fixed width shrink where there is less room. In them "#" stands for that width.
+const widthRules = `{$[data-relink-width="#"]{width:auto!important;min-width:0!important;max-width:#px!important}` +
+	`$table[data-relink-width="#"]{width:100%!important}` +
+	`$img[data-relink-width="#"]{width:#px!important;max-width:100%!important;height:auto!important}}`
+
+func appendWidthRules(out []byte, scope string, width int) []byte {
+	out = append(out, "@media (max-width:"...)
+	out = strconv.AppendInt(out, int64(min(width+bodyMargins, widestTablet)), 10)
+	out = append(out, "px)"...)
 	if width > printedPage {
-		media += ",print"
+		out = append(out, ",print"...)
 	}
-	number := strconv.Itoa(width)
-	marked := `[data-relink-width="` + number + `"]`
-	return "@media " + media + "{" +
-		"$" + marked + "{width:auto!important;min-width:0!important;max-width:" + number + "px!important}" +
-		"$table" + marked + "{width:100%!important}" +
-		"$img" + marked + "{width:" + number + "px!important;max-width:100%!important;height:auto!important}}"
+	return appendRules(out, strings.ReplaceAll(widthRules, "#", strconv.Itoa(width)), scope)
+}
+
+// appendRules appends some of the rules above, with a scope's selector in place of each "$".
+func appendRules(out []byte, rules, scope string) []byte {
+	for {
+		before, after, found := strings.Cut(rules, "$")
+		out = append(out, before...)
+		if !found {
+			return out
+		}
+		if scope != "" {
+			out = append(out, '.')
+			out = append(out, scope...)
+			out = append(out, ' ')
+		}
+		rules = after
+	}
 }
