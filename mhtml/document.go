@@ -177,8 +177,3 @@ func (p *Part) RewriteOptions(from *Link) *rewrite.Options {
 	}
 	return scanopts.OfLinked(p, from.Part, from.Ref)
 }
-
-// LimitError is about to be hidden: use package limit.
-func (m *Message) LimitError(err error) error {
-	return limit.FromScan(err, m.options.MaxNesting, m.options.MaxOutput)
-}

@@ -96,12 +96,16 @@ func mayHoldBase(text []byte, xml bool) bool {
 	if xml {
 		return bytes.Contains(text, []byte("base"))
 	}
-	for i := markup.IndexFrom(text, 0, '<'); i < len(text); i = markup.IndexFrom(text, i+1, '<') {
-		if markup.HasPrefixFold(text[i:], "<base") && !markup.HasPrefixFold(text[i:], "<basefont") {
+	for {
+		i := bytes.IndexByte(text, '<')
+		if i < 0 {
+			return false
+		}
+		text = text[i+1:]
+		if markup.HasPrefixFold(text, "base") && !markup.HasPrefixFold(text, "basefont") {
 			return true
 		}
 	}
-	return false
 }
 
 func isBaseElement(tok *markup.Token) bool {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/segmentio/asm/ascii"
 	"github.com/tdewolff/parse/v2"
 	lex "github.com/tdewolff/parse/v2/css"
 
@@ -66,12 +67,67 @@ func (l *Lexer) Seek(offset int) {
 // Next returns the next token, which is an ErrorToken at the end.
 func (l *Lexer) Next() Token {
 	start := l.input.Offset()
+	length := plainURLLength(l.text[min(start, len(l.text)):])
+	if length > 0 {
+		l.Seek(start + length)
+		return Token{lex.URLToken, start, start + length}
+	}
 	kind, data := l.lexer.Next()
 	tok := Token{kind, start, min(start+len(data), len(l.text))}
 	if kind == lex.FunctionToken && bytes.IndexByte(data, '\\') >= 0 && l.Is(tok, "url") {
 		return l.escapedURL(tok)
 	}
 	return tok
+}
+
+// plainURLLength measures a url() at the start of text that holds nothing unusual, or returns 0.
+// Data URLs make up much of a saved page's CSS, and the library reads a byte at a time.
+func plainURLLength(text []byte) int {
+	rest, ok := bytes.CutPrefix(text, []byte("url("))
+	if !ok || len(rest) == 0 {
+		return 0
+	}
+	value := rest
+	closing := ")"
+	unusual := `\ "'(`
+	if markup.IsQuote(rest[0]) {
+		value = rest[1:]
+		closing = string(rest[0]) + ")"
+		unusual = `\`
+	}
+	length := plainLength(value, closing[0], unusual)
+	if !bytes.HasPrefix(value[length:], []byte(closing)) {
+		return 0
+	}
+	return len(text) - len(value) + length + len(closing)
+}
+
+// plainLength measures the printable ASCII at the start of text that holds neither end nor an unusual byte.
+// It may stop short where there is one. It looks at a stretch at a time, so it never reads far past the token.
+func plainLength(text []byte, end byte, unusual string) int {
+	const stretchSize = 512
+	length := 0
+	for stretch := range slices.Chunk(text, stretchSize) {
+		i := markup.IndexFrom(stretch, 0, end)
+		if !ascii.ValidPrint(stretch[:i]) || holdsAny(stretch[:i], unusual) {
+			break
+		}
+		length += i
+		if i < len(stretch) {
+			break
+		}
+	}
+	return length
+}
+
+// holdsAny is bytes.ContainsAny with a vectorised search for each byte.
+func holdsAny(text []byte, set string) bool {
+	for i := range len(set) {
+		if bytes.IndexByte(text, set[i]) >= 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // escapedURL reads a URL whose name holds an escape, as in u\72l(, which the library takes for a function.
@@ -125,13 +181,12 @@ func (l *Lexer) Content(tok Token) (start, end int, quote byte) {
 
 // valueEnd finds the closing quote or, without one, the end of a bare URL.
 func valueEnd(text []byte, start int, quote byte) int {
-	if quote != 0 {
-		end := markup.IndexFrom(text, start, quote)
-		if bytes.IndexByte(text[start:end], '\\') < 0 {
-			return end
-		}
+	var end int
+	if quote == 0 {
+		end = start + plainLength(text[start:], ')', `\ `)
+	} else {
+		end = start + plainLength(text[start:], quote, `\`)
 	}
-	end := start
 	for end < len(text) {
 		c := text[end]
 		switch {

@@ -1,5 +1,7 @@
 package markup
 
+import "bytes"
+
 // Attr is an attribute with its offsets, which x/net/html does not give.
 type Attr struct {
 	Name                 []byte // as written, except that in XML the XLink prefix is always "xlink"
@@ -28,7 +30,10 @@ func (t *Token) NameIs(a *Attr, name string) bool {
 	if len(a.Name) != len(name) {
 		return false
 	}
-	return string(a.Name) == name || !t.xml && EqualFold(a.Name, name)
+	if t.xml {
+		return string(a.Name) == name
+	}
+	return EqualFold(a.Name, name)
 }
 
 // ValueOf returns the decoded value of one of the token's attributes.
@@ -106,6 +111,11 @@ func (a *Attr) readValue(text []byte, start int) {
 	}
 	a.Quote = text[start]
 	a.ValueStart = start + 1
-	a.ValueEnd = IndexFrom(text, a.ValueStart, a.Quote)
-	a.End = min(a.ValueEnd+1, len(text))
+	length := bytes.IndexByte(text[a.ValueStart:], a.Quote)
+	if length < 0 {
+		a.End = len(text)
+		return
+	}
+	a.ValueEnd = a.ValueStart + length
+	a.End = a.ValueEnd + 1
 }

@@ -88,9 +88,20 @@ func (t *tree) pushFormatting(e *element, attributes []byte) {
 	} else if len(entries) >= maxActive {
 		t.deactivate(entries[0])
 	}
-	f := &formattingEntry{element: e, attributes: attributes}
+	f := t.newEntry()
+	*f = formattingEntry{element: e, attributes: attributes}
 	t.active = append(t.active, f)
 	t.push(node{element: e, entry: f})
+}
+
+func (t *tree) newEntry() *formattingEntry {
+	last := len(t.spareEntries) - 1
+	if last < 0 {
+		return new(formattingEntry)
+	}
+	f := t.spareEntries[last]
+	t.spareEntries = t.spareEntries[:last]
+	return f
 }
 
 // reopenFormatting reconstructs the active formatting elements.
@@ -117,6 +128,11 @@ func (t *tree) adopt(e *element) {
 		return
 	case f.position == 0:
 		t.deactivate(f)
+		return
+	case f.position == t.top(): // It is properly nested, as most are.
+		t.pop()
+		t.deactivate(f)
+		t.spareEntries = append(t.spareEntries, f)
 		return
 	case f.position < t.nearest(boundsScope):
 		return

@@ -88,7 +88,10 @@ func (s *Scanner) Next() bool {
 		s.declaration()
 	}
 	if !s.deferred {
-		tok.Depth = s.depth()
+		tok.Depth = int(s.html.top()) + len(s.xml.open)
+		if tok.Kind == StartTag && s.hasOpenedElement() {
+			tok.Depth--
+		}
 	}
 	return true
 }
@@ -96,20 +99,14 @@ func (s *Scanner) Next() bool {
 // InBody reports whether the head of an HTML document is over.
 func (s *Scanner) InBody() bool { return s.html.phase >= afterBodyStart }
 
-// depth returns the Depth of the token that was just read.
-func (s *Scanner) depth() int {
+// hasOpenedElement reports whether the start tag that was just read is on the stack.
+// In HTML some never are, such as body and those with raw text.
+func (s *Scanner) hasOpenedElement() bool {
 	tok := &s.Token
-	opens := tok.Kind == StartTag && !tok.Leaf && !tok.Dropped
-	depth := len(s.xml.open)
-	if !tok.xml {
-		depth = int(s.html.top())
-		// Some elements, such as body and those with raw text, are never on the stack.
-		opens = opens && s.html.raw == nil && s.html.current().element == tok.element
+	if tok.Leaf || tok.Dropped {
+		return false
 	}
-	if opens {
-		return depth - 1
-	}
-	return depth
+	return tok.xml || s.html.raw == nil && s.html.current().element == tok.element
 }
 
 func (s *Scanner) text() {

@@ -13,11 +13,16 @@ func opensMarkup(text []byte) bool {
 
 // textLength measures the text token that text begins with.
 func textLength(text []byte) int {
-	i := IndexFrom(text, 1, '<')
-	for i < len(text) && !opensMarkup(text[i:]) {
-		i = IndexFrom(text, i+1, '<')
+	for i := 1; ; i++ {
+		skipped := bytes.IndexByte(text[i:], '<')
+		if skipped < 0 {
+			return len(text)
+		}
+		i += skipped
+		if opensMarkup(text[i:]) {
+			return i
+		}
 	}
-	return i
 }
 
 // rawTextLength finds the end tag of a raw text element.

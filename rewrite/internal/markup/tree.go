@@ -29,6 +29,7 @@ const (
 type tree struct {
 	stack
 	active        []*formattingEntry // the list of active formatting elements
+	spareEntries  []*formattingEntry // for reuse
 	phase         phase
 	framesets     int      // how many are open
 	framesetNotOK bool     // the standard's frameset-ok flag is "not ok"
