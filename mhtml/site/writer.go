@@ -1,0 +1,113 @@
+package site
+
+import (
+	"context"
+	"io"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/relink/relink/mhtml/mailbox"
+)
+
+// Writer writes a site into a folder. Give [mailbox.Run] its Work as the function and
+// the writer itself as the sink, and then call Commit.
+//
+// Over an earlier site it replaces the files that it makes again, and leaves the others.
+type Writer struct {
+	*collection
+	folder *mailbox.Folder
+
+	mutex   sync.Mutex
+	written map[string]bool // pictures and attachments
+}
+
+// NewWriter starts the site of an input at a path. No file of it replaces an input, or is more readable than any.
+func NewWriter(in *mailbox.Input, path string, opts *Options) (*Writer, error) {
+	folder, err := in.NewFolder(path)
+	if err != nil {
+		return nil, err
+	}
+	return &Writer{collection: newCollection(opts, folder.TempDir()), folder: folder, written: map[string]bool{}}, nil
+}
+
+// Work is the [mailbox.Func] of the run. It writes a message's files. Its page
+// has to wait for Commit, when its neighbours and its thread are known.
+func (w *Writer) Work(source *mailbox.Message) (mailbox.Result, error) {
+	msg, err := source.Parse(w.options.Parse)
+	if err != nil {
+		return mailbox.Result{}, err
+	}
+	r := newReading(msg)
+	message, err := r.describe(source, w.options.Links)
+	if err != nil {
+		return mailbox.Result{}, err
+	}
+	e := message.entry
+	w.folder.Include(source)
+	maker := &articleMaker{Options: &w.options, filesFolder: "files/", putFile: w.writeOnce}
+	maker.putArticle = func(a *article, out *markup) (err error) {
+		a.markup, err = w.scratch.keep(out.bytes)
+		e.articles = append(e.articles, a)
+		return stop(err)
+	}
+	if err := maker.makeAll(e, r); err != nil {
+		return mailbox.Result{}, err
+	}
+	maker.result.Output = message
+	return maker.result, nil
+}
+
+func (w *Writer) writeOnce(name string, content io.WriterTo) error {
+	w.mutex.Lock()
+	isWritten := w.written[name]
+	w.written[name] = true
+	w.mutex.Unlock()
+	if isWritten {
+		return nil
+	}
+	return stop(w.folder.Write(name, content))
+}
+
+// Commit writes the pages and puts the site in its place. If it fails, the path is as it was.
+func (w *Writer) Commit(ctx context.Context) error {
+	defer w.Discard()
+	if err := w.arrange(); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(w.pages)) {
+		if err := w.writePage(ctx, name, w.pages[name]); err != nil {
+			return err
+		}
+	}
+	for _, e := range w.entries {
+		for _, a := range e.articles {
+			page := func(out *markup) error {
+				return w.writeMessagePage(out, e, a, messagePolicy, func() error { return w.scratch.appendTo(out, a.markup) })
+			}
+			if err := w.writePage(ctx, a.stem+".html", page); err != nil {
+				return err
+			}
+		}
+	}
+	w.scratch.remove()
+	return w.folder.Commit()
+}
+
+func (w *Writer) writePage(ctx context.Context, name string, page func(*markup) error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	out := newMarkup()
+	defer out.release()
+	if err := page(out); err != nil {
+		return err
+	}
+	return w.folder.Write(name, out)
+}
+
+// Discard drops the site, unless it was committed.
+func (w *Writer) Discard() {
+	w.scratch.remove()
+	w.folder.Discard()
+}
