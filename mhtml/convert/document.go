@@ -1,9 +1,11 @@
 package convert
 
 import (
+	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/mediatype"
 	"github.com/relink/relink/mhtml/internal/scanopts"
+	"github.com/relink/relink/mhtml/internal/scratch"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/sanitize"
 )
@@ -96,6 +98,7 @@ func (c *converter) open(in input) (*document, error) {
 		Scan:    *in.scan,
 		AsHTML:  in.placement != standalone,
 		Scripts: c.AllowScripts && in.placement != asWorksheet, // A sheet's script would leave the page for Excel's frameset.
+		Buffer:  scratch.Take(c.message, len(in.text)+len(in.text)/32),
 	}
 	if in.placement == asSprite {
 		opts.IDPrefix = spritePrefix(in.part)
@@ -109,9 +112,16 @@ func (c *converter) open(in input) (*document, error) {
 	d.body.pieces = make([]piece, 0, 2*len(inert.Gaps)+1)
 	for i := range inert.Gaps {
 		gap := &inert.Gaps[i]
-		d.links[i] = link{Link: in.part.Link(gap.Ref), gap: gap, holder: d}
+		d.links[i] = link{Link: match(in.part, gap), gap: gap, holder: d}
 	}
 	return d, nil
+}
+
+func match(holder *mhtml.Part, gap *sanitize.Gap) *mhtml.Link {
+	if gap.Kind == sanitize.SrcdocGap || gap.Ref.IsFragment() || uri.Scheme(gap.Ref.URL) == "data" { // They name no part.
+		return &mhtml.Link{Ref: &gap.Ref, Part: holder}
+	}
+	return holder.Link(gap.Ref)
 }
 
 // openPart is open for a part that is a document.

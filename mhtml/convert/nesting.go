@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"bytes"
 	"io"
 	"strings"
 
@@ -19,26 +20,45 @@ const (
 	escapingCount
 )
 
-var (
-	// unsafeInURLData holds what could end a URL in an attribute, a srcset or CSS.
-	unsafeInURLData = uri.NewMode(func(c byte) bool { return c <= ' ' || c > '~' || strings.IndexByte(`%#"'\<>&`, c) >= 0 })
+// unsafeInURLData holds what could end a URL in an attribute, a srcset or CSS.
+var unsafeInURLData = uri.NewMode(func(c byte) bool {
+	return c <= ' ' || c > '~' || strings.IndexByte(`%#"'\<>&`, c) >= 0
+})
 
-	attributeEntities = [256]string{'&': "&amp;", '"': "&quot;", '<': "&lt;"}
-)
-
-func appendEscaped[Text string | []byte](out []byte, text Text, how escaping) []byte {
+func appendEscaped(out, text []byte, how escaping) []byte {
 	if how == asURLData {
 		return uri.AppendEscaped(out, text, unsafeInURLData)
 	}
-	copied := 0
-	for i := range len(text) {
-		if c := text[i]; c == '&' || c == '"' || c == '<' {
-			out = append(out, text[copied:i]...)
-			out = append(out, attributeEntities[c]...)
-			copied = i + 1
+	// Most of a frame's bytes are CSS and data: URLs, which a vector search passes quickly.
+	ampersand := indexFrom(text, 0, '&')
+	quote := indexFrom(text, 0, '"')
+	lessThan := indexFrom(text, 0, '<')
+	for copied := 0; ; {
+		at := min(ampersand, quote, lessThan)
+		out = append(out, text[copied:at]...)
+		copied = at + 1
+		switch at {
+		case len(text):
+			return out
+		case ampersand:
+			out = append(out, "&amp;"...)
+			ampersand = indexFrom(text, copied, '&')
+		case quote:
+			out = append(out, "&quot;"...)
+			quote = indexFrom(text, copied, '"')
+		case lessThan:
+			out = append(out, "&lt;"...)
+			lessThan = indexFrom(text, copied, '<')
 		}
 	}
-	return append(out, text[copied:]...)
+}
+
+// indexFrom returns the offset of the first c from an offset on, or the length of text.
+func indexFrom(text []byte, from int, c byte) int {
+	if n := bytes.IndexByte(text[from:], c); n >= 0 {
+		return from + n
+	}
+	return len(text)
 }
 
 // escape returns a rope's text with escapes. It copies only the text, and each
@@ -60,8 +80,7 @@ func (c *converter) escape(r *rope, how escaping) (*rope, error) {
 	buffer := make([]byte, 0, textSize+textSize/4)
 	for _, p := range r.pieces {
 		if p.source == nil {
-			buffer = appendEscaped(buffer, p.bytes, how)
-			buffer = appendEscaped(buffer, p.text, how)
+			buffer = appendEscaped(buffer, p.asBytes(), how)
 			continue
 		}
 		if child, isRope := p.source.(*rope); isRope {

@@ -45,6 +45,13 @@ func (p *piece) size() int64 {
 	return int64(len(p.bytes) + len(p.text))
 }
 
+func (p *piece) asBytes() []byte {
+	if p.text != "" {
+		return []byte(p.text)
+	}
+	return p.bytes
+}
+
 // add appends pieces, which must not grow afterwards.
 func (r *rope) add(pieces ...piece) {
 	for i := range pieces {

@@ -3,6 +3,7 @@ package sanitize
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/segmentio/asm/ascii"
@@ -21,6 +22,8 @@ type SavedOptions struct {
 	IDPrefix string
 	// Scripts keeps scripts, event handlers and all other names. The result is then not inert.
 	Scripts bool
+	// Buffer is memory for the result's Text. It is enough if it is a little longer than the source.
+	Buffer []byte
 }
 
 // Inert is a document that runs nothing and loads nothing, with a gap wherever it had a URL.
@@ -89,7 +92,7 @@ func Saved(src []byte, syntax rewrite.Syntax, opts *SavedOptions) (*Inert, error
 	text, charset := rewrite.Decode(src, syntax, &w.Scan)
 	text = validUTF8(text)
 	w.Charset = charset
-	w.Text = make([]byte, 0, len(text)+len(text)/32+64)
+	w.Text = slices.Grow(w.Buffer[:0], len(text)+len(text)/32)
 
 	var err error
 	if syntax == rewrite.SyntaxCSS {

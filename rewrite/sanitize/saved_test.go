@@ -48,6 +48,15 @@ func TestSavedCSS(t *testing.T) {
 	}
 }
 
+func TestDefinedIsFoundAtEveryOffset(t *testing.T) {
+	for offset := range 16 {
+		name := strings.Repeat("a", offset)
+		if got := savedWithMarks(t, name+":defined", rewrite.SyntaxCSS, sanitize.SavedOptions{}); got != name+":nth-child(n)" {
+			t.Errorf("got %s", got)
+		}
+	}
+}
+
 func TestSavedHTML(t *testing.T) {
 	for src, want := range map[string]string{
 		`<p onclick=x title='"<' tip=1 data-a=b>a < b<!--c-->`:                                    `<p title="&quot;&lt;" _tip="1" data-a="b">a &lt; b`,

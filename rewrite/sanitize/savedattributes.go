@@ -17,6 +17,9 @@ func (w *savedWriter) writeAttributes(t *rewrite.Token) {
 	}
 	for i := range attrs {
 		a := &attrs[i]
+		if w.copyIfCommon(t, a) {
+			continue
+		}
 		w.lowerName = markup.AppendLower(w.lowerName[:0], a.Name)
 		if isAuthorsAttribute(w.lowerName) {
 			w.freeAttribute(t, a, "")
@@ -29,6 +32,27 @@ func (w *savedWriter) writeAttributes(t *rewrite.Token) {
 			w.knownAttribute(t, a, known)
 		}
 	}
+}
+
+// copyIfCommon is the short way for an attribute that is harmless and would be written just as it stands. Most are.
+func (w *savedWriter) copyIfCommon(t *rewrite.Token, a *markup.Attr) bool {
+	if w.toXML || a.Quote != '"' || a.ValueStart != a.Start+len(a.Name)+len(`="`) {
+		return false
+	}
+	switch string(a.Name) {
+	case "class", "alt", "d", "height", "rel", "role", "target", "title", "type", "width":
+	default:
+		if !isAuthorsAttribute(a.Name) || !isHTMLName(a.Name) {
+			return false
+		}
+	}
+	raw := t.Document.Text[a.Start:a.End]
+	if bytes.IndexByte(raw, '<') >= 0 {
+		return false
+	}
+	w.Text = append(w.Text, ' ')
+	w.Text = append(w.Text, raw...)
+	return true
 }
 
 // isRepeated notes the attributes of an XML tag, where a second one of a name is a fatal error.

@@ -19,6 +19,7 @@ type cssFilter struct {
 	origin *rewrite.Ref // the element, attribute and base of its references
 	place  *escapes     // nil for raw text
 
+	stops        stopFinder
 	copied       int // the text before this offset is written
 	nameFloor    int // no name reaches back past this offset
 	escapeEnd    int // the offset after the last escape
@@ -32,14 +33,37 @@ type cssFilter struct {
 // unknownName spoils the name of a function or an at-rule.
 const unknownName = "-unknown-"
 
-var cssStops = [256]bool{'"': true, '\'': true, '/': true, '\\': true, '(': true, ')': true, '@': true, '[': true, '<': true, '&': true}
-
 // styleSheet writes rules. No script will define a custom element, so each counts as defined.
 func (w *savedWriter) styleSheet(text []byte, origin *rewrite.Ref, place *escapes) {
-	if bytes.Contains(text, []byte(":defined")) {
-		text = bytes.ReplaceAll(text, []byte(":defined"), []byte(":nth-child(n)"))
+	if mentionsDefined(text) {
+		text = bytes.ReplaceAll(text, []byte(definedClass), []byte(":nth-child(n)"))
 	}
 	w.css(text, origin, place)
+}
+
+const definedClass = ":defined"
+
+// definedPlaces has a bit for each place at which a byte stands in the word.
+var definedPlaces = func() (places [256]uint8) {
+	for i := range len(definedClass) {
+		places[definedClass[i]] |= 1 << i
+	}
+	return places
+}()
+
+// mentionsDefined is a quicker bytes.Contains, which would stop at every ":" of a sheet.
+// Wherever the word stands, two of its letters follow each other at a multiple of the stride.
+func mentionsDefined(text []byte) bool {
+	const stride = len(definedClass) - 1
+	for rest := text; len(rest) > stride; rest = rest[stride:] {
+		if definedPlaces[rest[stride-1]]<<1&definedPlaces[rest[stride]] == 0 {
+			continue
+		}
+		if bytes.Contains(rest[:min(len(rest), 2*stride)], []byte(definedClass)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *savedWriter) css(text []byte, origin *rewrite.Ref, place *escapes) {
@@ -47,19 +71,44 @@ func (w *savedWriter) css(text []byte, origin *rewrite.Ref, place *escapes) {
 		text = bytes.ReplaceAll(text, []byte{0}, []byte("\ufffd"))
 	}
 	f := cssFilter{savedWriter: w, text: text, origin: origin, place: place, escapeEnd: -1}
-	for at := nextCSSStop(text, 0); at < len(text); {
-		at = nextCSSStop(text, f.step(at))
+	for at := f.nextStop(0); at < len(text); {
+		at = f.nextStop(f.step(at))
 	}
 	f.replace(len(text), len(text), "")
 }
 
-func nextCSSStop(text []byte, from int) int {
-	for i, c := range text[from:] {
-		if cssStops[c] {
-			return from + i
+// rareStops are the stops besides the brackets of functions.
+const rareStops = `"'/\@[<&`
+
+// stopFinder remembers where each stop is next, so that a vector search passes over the text once for each.
+type stopFinder struct {
+	bracket, closingBracket int
+	rare                    [len(rareStops)]int
+	nearestRare             int
+}
+
+func (f *cssFilter) nextStop(from int) int {
+	s := &f.stops
+	if s.bracket <= from {
+		s.bracket = markup.IndexFrom(f.text, from, '(')
+	}
+	if s.nearestRare <= from {
+		s.nearestRare = len(f.text)
+		for i := range s.rare {
+			if s.rare[i] <= from {
+				s.rare[i] = markup.IndexFrom(f.text, from, rareStops[i])
+			}
+			s.nearestRare = min(s.nearestRare, s.rare[i])
 		}
 	}
-	return len(text)
+	next := min(s.bracket, s.nearestRare)
+	if f.setDepth == 0 {
+		return next
+	}
+	if s.closingBracket <= from {
+		s.closingBracket = markup.IndexFrom(f.text, from, ')')
+	}
+	return min(next, s.closingBracket)
 }
 
 // replace writes the text up to start, and then something else for the text up to end.
@@ -177,9 +226,7 @@ func (f *cssFilter) copyString(start int) int {
 	return len(f.text)
 }
 
-func isCSSNameByte(c byte) bool {
-	return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '-' || c == '_'
-}
+func isCSSNameByte(c byte) bool { return markup.IsAlphanumeric(c) || c == '-' || c == '_' }
 
 func cssNameStart(text []byte, end int) int {
 	start := end
@@ -199,11 +246,15 @@ func cssNameEnd(text []byte, start int) int {
 
 // cssFunctionOf looks up a function's name, which may have a vendor prefix.
 func cssFunctionOf(name []byte) cssFunctionKind {
+	switch string(name) { // Nine in ten are one of these.
+	case "var":
+		return substitutingFunction
+	case "", "calc", "not", "rgb", "rgba":
+		return plainFunction
+	}
 	var buffer [32]byte
 	name = markup.AppendLower(buffer[:0], name)
 	switch {
-	case string(name) == "var": // Most are.
-		return substitutingFunction
 	case string(name) == "url":
 		return urlFunction
 	case bytes.HasPrefix(name, []byte("--")): // The sheet's own @function.

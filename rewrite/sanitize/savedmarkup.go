@@ -214,14 +214,12 @@ func (w *savedWriter) elementFor(t *rewrite.Token) savedElement {
 		return e
 	case !isHTMLName(t.Name) || w.fromXML && !isXMLName(t.Name):
 		return savedElement{kind: omittedElement}
-	case w.Scripts, isAuthorsElement(t.Name) && isASCIILetter(t.Name[0]), w.toXML && t.Namespace == markup.Unknown:
+	case w.Scripts, isAuthorsElement(t.Name) && markup.IsLetter(t.Name[0]), w.toXML && t.Namespace == markup.Unknown:
 		return savedElement{kind: ordinaryElement, name: t.Name}
 	}
 	// So <noscript> shows its content, as it does where scripts are off.
 	return savedElement{kind: ordinaryElement, name: unknownElementPrefix + t.Name}
 }
-
-func isASCIILetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 func (w *savedWriter) startTag(t *rewrite.Token) {
 	e := w.elementFor(t)
