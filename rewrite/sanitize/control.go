@@ -46,11 +46,8 @@ func (w *htmlWriter) openControl(t *rewrite.Token) {
 // tagInControl reports whether it has dealt with a tag. If not, the tag has ended the control.
 // Parsers differ on what else a <select> may hold, so only options are written.
 func (w *htmlWriter) tagInControl(t *rewrite.Token, e *allowedElement) bool {
-	w.leaveEndedSelect(t)
 	isOption := t.Name == "option" || t.Name == "optgroup"
 	switch {
-	case w.control == "":
-		return false
 	case t.Name == w.control:
 		w.closeControl()
 	case e.nesting >= tableElement || t.Name == "input" || t.Name == "textarea":
@@ -66,13 +63,6 @@ func (w *htmlWriter) tagInControl(t *rewrite.Token, e *allowedElement) bool {
 		w.out = append(w.out, '>')
 	}
 	return true
-}
-
-// leaveEndedSelect closes a <select> that an earlier tag has ended without naming it.
-func (w *htmlWriter) leaveEndedSelect(t *rewrite.Token) {
-	if w.control == "select" && !t.InSelect && !w.XHTML {
-		w.closeControl()
-	}
 }
 
 func (w *htmlWriter) closeControl() {

@@ -51,6 +51,7 @@ type htmlWriter struct {
 	sheet      pendingSheet
 	scratch    []byte
 
+	hasBegun   bool // a tag or a doctype has been read
 	look       look
 	visibility visibility
 	svg        *inlineSVG
@@ -91,16 +92,26 @@ func (w *htmlWriter) token(t *rewrite.Token) {
 	case rewrite.TextToken:
 		w.text(t)
 	case rewrite.StartTagToken:
+		w.hasBegun = true
 		w.startTag(t)
 	case rewrite.EndTagToken:
+		w.hasBegun = true
 		w.endTag(t)
 	case rewrite.DoctypeToken:
-		if !w.XHTML {
-			w.page.Doctype = doctypeLike(t.Raw())
-			w.css.inQuirksBox = w.Scope != "" && w.page.Doctype == ""
-		}
+		w.doctype(t)
 	default:
 	}
+}
+
+// doctype takes the layout mode from a doctype that comes before all content.
+func (w *htmlWriter) doctype(t *rewrite.Token) {
+	isLate := w.hasBegun || markup.SkipSpace(w.out, 0) < len(w.out)
+	w.hasBegun = true
+	if w.XHTML || isLate {
+		return
+	}
+	w.page.Doctype = doctypeLike(t.Raw())
+	w.css.inQuirksBox = w.Scope != "" && w.page.Doctype == ""
 }
 
 // doctypeLike returns a doctype of our own that selects the same layout mode.
@@ -130,7 +141,6 @@ func (w *htmlWriter) text(t *rewrite.Token) {
 		return
 	}
 	w.closeSVG()
-	w.leaveEndedSelect(t)
 	w.fold(t, text)
 	w.visibility.text(text)
 	if t.Literal {
