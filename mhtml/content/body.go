@@ -52,8 +52,9 @@ type layout struct {
 
 func (l *layout) addMessage(top *mhtml.Part) {
 	firstBody := len(l.Bodies)
+	firstFile := len(l.files)
 	l.add(top, false)
-	l.addInvitation(firstBody)
+	l.addInvitation(firstBody, firstFile)
 }
 
 func (l *layout) addBody(p *mhtml.Part, kind Kind) {

@@ -10,8 +10,10 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/content/internal/history"
 	"github.com/relink/relink/mhtml/unpack"
 )
 
@@ -25,6 +27,7 @@ type Content struct {
 	files   []candidate
 	webPage bool
 	openErr error
+	purpose func() history.Purpose
 }
 
 // Of divides a message into bodies and files. It first opens the containers in
@@ -35,6 +38,7 @@ func Of(m *mhtml.Message) *Content {
 		opened = m
 	}
 	c := &Content{message: opened, webPage: isWebPage(opened.Top()), openErr: err}
+	c.purpose = sync.OnceValue(c.findPurpose)
 	l := layout{Content: c}
 	l.addMessage(opened.Top())
 	return c

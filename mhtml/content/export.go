@@ -45,7 +45,7 @@ func (c *Content) Export(format Format, opts *ExportOptions) (*Export, error) {
 	if opts != nil {
 		e.ExportOptions = *opts
 	}
-	r := newReader(c.message.Top(), e.Links)
+	r := newReader(c, e.Links)
 	r.export = e
 	sections, err := r.sections(c)
 	if err != nil {

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"strings"
 	"unicode"
+
+	"github.com/segmentio/asm/ascii"
 )
 
 // wordKind is a lexical class of a structured header field (RFC 5322 section 3.2).
@@ -155,6 +157,9 @@ func encodedWordLength(text string) int {
 // oneLine makes header text safe to show on a line: valid UTF-8 with single
 // spaces, no control characters, and no marks that reorder what follows.
 func oneLine(text string) string {
+	if ascii.ValidPrintString(text) && !strings.Contains(text, "  ") {
+		return strings.Trim(text, " ")
+	}
 	text = strings.Map(func(r rune) rune {
 		switch {
 		case r == '\t' || r == '\r' || r == '\n':

@@ -12,10 +12,10 @@ type LineRange struct{ Start, End int }
 
 // TextHistory returns the quoted history among the [Lines] of a body, with its
 // attributions. The ranges are in order, and neither begin nor end with a blank line.
-func TextHistory(p *mhtml.Part, lines []Line) []LineRange {
+func (c *Content) TextHistory(p *mhtml.Part, lines []Line) []LineRange {
 	outlined := outlineOf(lines)
 	var ranges []LineRange
-	for _, r := range findHistory(p, outlined) {
+	for _, r := range c.findHistory(p, outlined) {
 		ranges = append(ranges, LineRange{outlined[r.Start].Source.Start, outlined[r.End-1].Source.End})
 	}
 	return ranges
@@ -26,13 +26,13 @@ func TextHistory(p *mhtml.Part, lines []Line) []LineRange {
 // The spans are in order and count in the Text of the part's [mhtml.Document].
 // Each is a run of whole sibling nodes that another element can be put around.
 // TextPolicy, which may be nil, is that of the [mhtml.ScanOptions] for that document.
-func HTMLHistory(p *mhtml.Part, textPolicy mhtml.Policy) ([]rewrite.Span, error) {
-	page, err := newReader(p, nil).scan(p, &mhtml.ScanOptions{TextPolicy: textPolicy})
+func (c *Content) HTMLHistory(p *mhtml.Part, textPolicy mhtml.Policy) ([]rewrite.Span, error) {
+	page, err := newReader(c, nil).scan(p, &mhtml.ScanOptions{TextPolicy: textPolicy})
 	if err != nil {
 		return nil, err
 	}
 	var regions []outline.Region
-	for _, r := range findHistory(p, page.lines) {
+	for _, r := range c.findHistory(p, page.lines) {
 		regions = append(regions, page.region(r))
 	}
 	if regions == nil {
@@ -60,19 +60,22 @@ func (p *page) region(r history.Range) outline.Region {
 }
 
 // findHistory finds none in a forwarded message, all of which its sender means to pass on, nor in a web page.
-func findHistory(body *mhtml.Part, lines []outline.Line) []history.Range {
-	top := body
-	for top.Parent != nil {
-		top = top.Parent
-		if top.IsMessage() {
+func (c *Content) findHistory(body *mhtml.Part, lines []outline.Line) []history.Range {
+	for outer := body.Parent; outer != nil; outer = outer.Parent {
+		if outer.IsMessage() {
 			return nil
 		}
 	}
-	if isWebPage(top) {
+	if c.webPage {
 		return nil
 	}
+	return history.Find(lines, c.purpose())
+}
+
+func (c *Content) findPurpose() history.Purpose {
+	top := c.message.Top()
 	hasReferences := top.Header("In-Reply-To") != "" || top.Header("References") != ""
-	return history.Find(lines, history.PurposeOf(top.Header("Subject"), hasReferences))
+	return history.PurposeOf(top.Header("Subject"), hasReferences)
 }
 
 // outlineOf drops the blank lines of plain text. The Source of each other line counts lines, not bytes.

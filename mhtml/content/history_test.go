@@ -197,7 +197,8 @@ func TestHTMLHistory(t *testing.T) {
 		"<pre wrap>Yes\nAnn wrote:\n&gt; OLD</pre>",
 	} {
 		source := strings.NewReplacer("{", "", "}", "").Replace(want)
-		spans, err := content.HTMLHistory(parse(t, html(source)).Top(), nil)
+		m := parse(t, html(source))
+		spans, err := content.Of(m).HTMLHistory(m.Top(), nil)
 		Must(t, err)
 		got := ""
 		copied := 0
@@ -210,10 +211,10 @@ func TestHTMLHistory(t *testing.T) {
 }
 
 func TestTextHistory(t *testing.T) {
-	top := parse(t, plain("Yes\n\nAnn wrote:\n> OLD\n>\n>> OLD\n\nNo\n> OLD\n")).Top()
-	lines, err := content.Lines(top)
+	m := parse(t, plain("Yes\n\nAnn wrote:\n> OLD\n>\n>> OLD\n\nNo\n> OLD\n"))
+	lines, err := content.Lines(m.Top())
 	Must(t, err)
-	got := content.TextHistory(top, lines)
+	got := content.Of(m).TextHistory(m.Top(), lines)
 	if len(got) != 2 || got[0] != (content.LineRange{Start: 2, End: 6}) || got[1] != (content.LineRange{Start: 8, End: 9}) {
 		t.Errorf("the history is %v", got)
 	}
@@ -239,14 +240,14 @@ func FuzzProse(f *testing.F) {
 				checkPrintable(t, text)
 			}
 			checkMarkdownIsInert(t, markdown.Text)
-			checkSpansInOrder(t, m.Top())
+			checkSpansInOrder(t, c)
 		}
 	})
 }
 
-func checkSpansInOrder(t *testing.T, p *mhtml.Part) {
+func checkSpansInOrder(t *testing.T, c *content.Content) {
 	t.Helper()
-	spans, err := content.HTMLHistory(p, nil)
+	spans, err := c.HTMLHistory(c.Message().Top(), nil)
 	Must(t, err)
 	end := 0
 	for _, span := range spans {

@@ -25,7 +25,7 @@ func isInvitation(p *mhtml.Part) bool {
 }
 
 // addInvitation puts the message's invitation, if it has one, before its other bodies.
-func (l *layout) addInvitation(firstBody int) {
+func (l *layout) addInvitation(firstBody, firstFile int) {
 	if len(l.calendars) == 0 {
 		return
 	}
@@ -43,7 +43,8 @@ func (l *layout) addInvitation(firstBody int) {
 	}
 	for _, other := range l.calendars {
 		if other != invitation && isCopy(other, invitation) {
-			l.files = slices.DeleteFunc(l.files, func(f candidate) bool { return f.part == invitation })
+			i := firstFile + slices.IndexFunc(l.files[firstFile:], func(f candidate) bool { return f.part == invitation })
+			l.files = slices.Delete(l.files, i, i+1)
 			return
 		}
 	}
@@ -52,9 +53,12 @@ func (l *layout) addInvitation(firstBody int) {
 // isCopy reports whether two calendars are the same but for white space, which
 // transfer encodings change. Where they would have to be fetched, their sizes must do.
 func isCopy(a, b *mhtml.Part) bool {
+	const tolerance = 8 // Line ends may differ, and the size of an unfetched part is an estimate.
+	if max(a.Size()-b.Size(), b.Size()-a.Size()) > a.Size()/tolerance {
+		return false
+	}
 	if !a.InMemory() || !b.InMemory() {
-		const tolerance = 16 // The sizes are estimates, and the line ends may differ.
-		return max(a.Size()-b.Size(), b.Size()-a.Size()) <= a.Size()/tolerance
+		return true
 	}
 	return slices.Equal(strings.Fields(string(a.Body())), strings.Fields(string(b.Body())))
 }

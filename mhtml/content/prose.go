@@ -22,6 +22,7 @@ type ProseOptions struct {
 // Prose is what a message's bodies say, apart from what their markup hides. Its
 // text holds no control character but tabs and line feeds. It is safe for concurrent use.
 type Prose struct {
+	content   *Content
 	title     string
 	sections  []section
 	displayed map[*mhtml.Part]bool
@@ -35,12 +36,12 @@ func (c *Content) Prose(opts *ProseOptions) (*Prose, error) {
 	if opts == nil {
 		opts = &ProseOptions{}
 	}
-	r := newReader(c.message.Top(), opts.Links)
+	r := newReader(c, opts.Links)
 	sections, err := r.sections(c)
 	if err != nil {
 		return nil, err
 	}
-	p := &Prose{title: c.title(r), sections: sections, displayed: r.displayed}
+	p := &Prose{content: c, title: c.title(r), sections: sections, displayed: r.displayed}
 	p.ownLines = sync.OnceValue(p.findOwnLines)
 	return p, nil
 }
@@ -98,7 +99,7 @@ func (p *Prose) findOwnLines() []outline.Line {
 	for _, s := range p.sections {
 		next := 0
 		if s.Kind == HTML || s.Kind == Text {
-			for _, quoted := range findHistory(s.Part, s.lines) {
+			for _, quoted := range p.content.findHistory(s.Part, s.lines) {
 				own = appendBlock(own, s.lines[next:quoted.Start]...)
 				next = quoted.End
 			}

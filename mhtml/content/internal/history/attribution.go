@@ -17,9 +17,8 @@ func lazyPattern(pattern string) func() *regexp.Regexp {
 }
 
 var (
-	addressPattern = lazyPattern(`[^\s@]@[^\s@]|\S at \S+\.\S+ ?>`) // List archives write "ann at example.org".
-	timePattern    = lazyPattern(`\d\x{200e}*[:h時时]\x{200e}*\d\d|(?i:kl|klo)\.? \d+\.\d\d`)
-	datePattern    = lazyPattern(`(?:^|\D)(?:19|20|25)\d\d(?:\D|$)|\d[./-] ?\d\d?[./-] ?\d`)
+	timePattern = lazyPattern(`\d\x{200e}*[:h時时]\x{200e}*\d\d|(?i:kl|klo)\.? \d+\.\d\d`)
+	datePattern = lazyPattern(`(?:^|\D)(?:19|20|25)\d\d(?:\D|$)|\d[./-] ?\d\d?[./-] ?\d`)
 	// ownWordsPattern finds an English attribution that has run into the end of a sentence.
 	ownWordsPattern = lazyPattern(`^[^-].*\S ?On (?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|\d)`)
 )
@@ -27,15 +26,31 @@ var (
 func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
 
 func hasAddress(text string) bool {
-	return strings.ContainsAny(text, "@>") && addressPattern().MatchString(text)
+	before, after, ok := strings.Cut(text, "@")
+	if !ok {
+		// List archives write "<ann at example.org>".
+		_, bracketed, _ := strings.Cut(text, "<")
+		return strings.Contains(bracketed, " at ") && strings.Contains(bracketed, ">")
+	}
+	return before != "" && after != "" && !strings.HasSuffix(before, " ") && !strings.HasPrefix(after, " ")
 }
 
-func hasTime(text string) bool { return hasDigit(text) && timePattern().MatchString(text) }
+// numberedPart returns text from a little before its first digit to its last, which is all that a pattern need see.
+func numberedPart(text string) string {
+	const digits = "0123456789"
+	start := strings.IndexAny(text, digits)
+	if start < 0 {
+		return ""
+	}
+	return text[max(start-len("klo. "), 0) : strings.LastIndexAny(text, digits)+1]
+}
+
+func hasTime(text string) bool { return timePattern().MatchString(numberedPart(text)) }
 
 func hasDate(text string) bool {
 	// Arabic and Persian clients write their own digits.
 	isOtherDigit := func(r rune) bool { return r >= utf8.RuneSelf && unicode.IsDigit(r) }
-	return hasDigit(text) && (datePattern().MatchString(text) || strings.ContainsFunc(text, isOtherDigit))
+	return datePattern().MatchString(numberedPart(text)) || strings.ContainsFunc(text, isOtherDigit)
 }
 
 func endsWithColon(text string) bool {
@@ -82,10 +97,11 @@ func isAttribution(text string, clientMark bool) bool {
 	}
 	dated := hasDate(text)
 	signs := count(dated, hasTime(text), hasAddress(text))
+	wrote := hasVerb(text)
 	switch {
-	case hasVerb(text) && signs > 0:
+	case wrote && signs > 0:
 		return endsWithColon(text) || signs > 1 || !speaksToReader(text)
-	case hasVerb(text):
+	case wrote:
 		return endsLikeAttribution(text) && len(strings.Fields(text)) <= fewWords && !speaksToReader(text)
 	case endsWithColon(text):
 		return signs > 1 || clientMark && signs > 0 || hasAddress(text) && strings.HasSuffix(strings.TrimRight(text, ": "), ">")
@@ -145,7 +161,7 @@ func isWrappedStart(line, joined string) bool {
 }
 
 func beginsWithOwnWords(text string) bool {
-	return len(text) <= maxAttribution && strings.Contains(text, "On ") && ownWordsPattern().MatchString(text)
+	return len(text) <= maxAttribution && strings.LastIndex(text, "On ") > 0 && ownWordsPattern().MatchString(text)
 }
 
 // framedPhrase returns the words of a line like "-----Original Message-----", in lower case, or "".

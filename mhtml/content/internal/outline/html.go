@@ -3,7 +3,6 @@ package outline
 import (
 	"bytes"
 	"html"
-	"strconv"
 
 	"github.com/relink/relink/rewrite"
 )
@@ -35,31 +34,6 @@ type Reader struct {
 	open     []element // the first stands for the document
 	wordList wordList
 	linkEnd  int // the offset after the last link
-}
-
-// element is an open element, with all that it passes on to its content.
-type element struct {
-	format
-	table *table
-	list  *list
-
-	depth      int
-	classCount int // how many names it has lent to the style sheet's ancestors
-	role       role
-	edge       edge
-
-	removed      bool // as by display: none
-	invisible    bool // a descendant may be visible again
-	tiny         bool // a descendant may have a larger font
-	preformatted bool
-	spreadsItems bool // its children stand apart, as in a flex box
-	inSelect     bool
-}
-
-// list numbers the items of a list.
-type list struct {
-	ordered bool
-	next    int
 }
 
 // NewReader returns a reader at the start of a document.
@@ -246,78 +220,6 @@ func (r *Reader) startSheet(tok *rewrite.Token) {
 	}
 }
 
-// applyRole gives an element the look that browsers give it by default.
-func (e *element) applyRole(tok *rewrite.Token) {
-	switch e.role {
-	case unseen:
-		e.removed = true
-	case templateRole:
-		// Chrome saves the content of a custom element in a template.
-		e.removed = tok.Attr("shadowmode") == nil && tok.Attr("shadowrootmode") == nil
-	case dialogRole:
-		e.removed = tok.Attr("open") == nil
-	case selectRole:
-		e.inSelect = true
-	case optionRole:
-		e.inSelect = tok.Attr("selected") == nil
-	case headingRole:
-		e.kind = Heading
-		e.level = tok.Name[1] - '0'
-	case preRole:
-		e.preformatted = true
-		// Mail clients wrap plain text, which is prose, in such an element.
-		if tok.Attr("wrap") == nil && !bytes.HasPrefix(tok.Value("class"), []byte("moz-")) {
-			e.kind = Code
-		}
-	case rawTextRole:
-		e.preformatted = true
-	case boldRole:
-		e.emphasis |= Bold
-	case italicRole:
-		e.emphasis |= Italic
-	case struckRole:
-		e.emphasis |= Struck
-	case codeRole:
-		e.emphasis |= Monospace
-	case paragraphRole:
-		// Word and Outlook make each line a paragraph with no margins.
-		if bytes.Contains(tok.Value("class"), []byte("Mso")) {
-			e.edge = lineEdge
-		}
-	case listRole:
-		if e.list != nil {
-			e.edge = lineEdge
-		}
-	default:
-	}
-}
-
-func (e *element) applyStyle(tok *rewrite.Token, s *style) {
-	if s.isRemoved() || s.get(display) == unset && tok.Attr("hidden") != nil {
-		e.removed = true
-	}
-	if visibility := s.get(visibility); visibility != unset {
-		e.invisible = visibility == hidden
-	}
-	if size := s.get(fontSize); size != unset {
-		e.tiny = size == zero
-	} else if e.tiny && (!e.role.isInline() || tok.Name == "font" || tok.Attr("class") != nil) {
-		// Layouts set a size of zero on boxes and restore it within, perhaps by a rule that is not understood here.
-		e.tiny = false
-	}
-	if whiteSpace := s.get(whiteSpace); whiteSpace != unset && e.kind != Code {
-		e.preformatted = whiteSpace == preserved
-	}
-	e.spreadsItems = s.get(display) == flex
-	switch s.get(display) {
-	case block, flex:
-		e.edge = max(e.edge, lineEdge)
-	case inlineBlock:
-		e.edge = max(e.edge, spaceEdge)
-	default:
-	}
-}
-
 // begin does what the start of a visible element does to the lines.
 func (r *Reader) begin(e *element, tok *rewrite.Token, s *style) {
 	r.addEdge(e.edge)
@@ -351,125 +253,4 @@ func (r *Reader) begin(e *element, tok *rewrite.Token, s *style) {
 	default:
 		r.startWordList(e, s)
 	}
-}
-
-func (e *element) startQuote(tok *rewrite.Token, s *style) {
-	cited := isCitation(tok)
-	// Editors indent text with a blockquote that has no border.
-	if cited || s.get(border) != absent {
-		e.in = (&Container{IsQuote: true, Cited: cited}).Within(e.in)
-	}
-}
-
-func (e *element) startItem(tok *rewrite.Token) {
-	item := &Container{}
-	if e.list != nil && e.list.ordered {
-		item.Ordered = true
-		item.Number = number(tok, "value", e.list.next)
-		e.list.next = item.Number + 1
-	}
-	e.in = item.Within(e.in)
-}
-
-func (r *Reader) link(tok *rewrite.Token) *Link {
-	ref, ok := reference(tok, "href")
-	if !ok {
-		return nil
-	}
-	url := r.resolver.Hyperlink(ref)
-	if url == "" {
-		return nil
-	}
-	return &Link{URL: url}
-}
-
-func (r *Reader) image(e *element, tok *rewrite.Token, s *style) {
-	if e.invisible || isSpacer(tok, s) {
-		return
-	}
-	picture := Picture{Alt: collapsed(tok.Value("alt"))}
-	if ref, ok := reference(tok, "src"); ok {
-		picture = r.resolver.Picture(ref, picture.Alt)
-	} else if ref, ok := reference(tok, "srcset"); ok {
-		picture = r.resolver.Picture(ref, picture.Alt)
-	}
-	if picture.Alt != "" || picture.URL != "" {
-		r.addPicture(picture, &e.format)
-	}
-}
-
-// isSpacer holds for tracking pixels and for images that only keep a layout apart.
-func isSpacer(tok *rewrite.Token, s *style) bool {
-	const large = 3
-	return number(tok, "width", large) < large || number(tok, "height", large) < large || s.get(width) == zero || s.get(height) == zero
-}
-
-func (r *Reader) input(e *element, tok *rewrite.Token) {
-	switch string(bytes.ToLower(tok.Value("type"))) {
-	case "hidden", "password", "file", "image":
-	case "checkbox", "radio":
-		if tok.Attr("checked") != nil {
-			r.addText([]byte("[x]"), &e.format)
-		}
-	default:
-		r.addText(tok.Value("value"), &e.format)
-	}
-}
-
-func (r *Reader) frame(e *element, tok *rewrite.Token) {
-	if e.invisible || number(tok, "width", 1) == 0 || number(tok, "height", 1) == 0 {
-		return
-	}
-	var lines []Line
-	if markup := tok.Value("srcdoc"); markup != nil {
-		lines = r.resolver.InlineFrame(markup, tok.Base)
-	} else if ref, ok := reference(tok, "src"); ok {
-		lines = r.resolver.Frame(ref)
-	} else if ref, ok := reference(tok, "data"); ok {
-		lines = r.resolver.Frame(ref)
-	}
-	if len(lines) == 0 {
-		return
-	}
-	r.endParagraph()
-	lines[0].Gap = 1
-	for i := range lines {
-		lines[i].Source = r.token
-	}
-	r.lines = append(r.lines, lines...)
-	if e.table != nil {
-		e.table.holdsTable = true
-	}
-	// What an object holds is shown only where its data is missing.
-	e.removed = tok.Name == "object"
-}
-
-// reference returns the first reference in one of a tag's attributes.
-func reference(tok *rewrite.Token, attribute string) (rewrite.Ref, bool) {
-	for i := range tok.Refs {
-		if ref := &tok.Refs[i]; ref.Attribute == attribute && ref.Element == tok.Name {
-			return *ref, true
-		}
-	}
-	return rewrite.Ref{}, false
-}
-
-// number reads the whole number that an attribute begins with.
-func number(tok *rewrite.Token, attribute string, fallback int) int {
-	const maxDigits = 8
-	value := bytes.TrimSpace(tok.Value(attribute))
-	rest := bytes.TrimLeft(value, "0123456789")
-	digits := value[:len(value)-len(rest)]
-	if len(digits) == 0 || len(digits) > maxDigits {
-		return fallback
-	}
-	n, _ := strconv.Atoi(string(digits)) // They are few enough.
-	return n
-}
-
-// collapsed returns text as it would stand on a line of its own.
-func collapsed(text []byte) string {
-	var b builder
-	b.addText(text, &format{})
-	return string(b.text)
 }

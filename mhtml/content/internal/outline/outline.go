@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/segmentio/asm/ascii"
+
 	"github.com/relink/relink/rewrite"
 )
 
@@ -160,6 +162,9 @@ func (q *Quotes) At(depth int) *Container {
 
 // Clean makes any text fit for a [Line], with no space at its end.
 func Clean(text string) string {
+	if ascii.ValidPrintString(text) {
+		return strings.TrimRight(text, " ")
+	}
 	text = strings.Map(func(r rune) rune {
 		switch {
 		case r == '\t':
