@@ -214,3 +214,14 @@ func BenchmarkListing(b *testing.B) {
 		c.Files(prose.Displays)
 	}
 }
+
+func FuzzStyleSheet(f *testing.F) {
+	f.Add(`@media screen and (min-width:1px){.a\:b>p:not([c]),td[class="d"] #e{*display:none!important;f{top:-1px}}}@-x-y;`)
+	f.Fuzz(func(t *testing.T, sheet string) {
+		// No rule can outrank this element's own style.
+		const shown = "display:block!important;visibility:visible!important;opacity:1!important;font-size:9px!important;" +
+			"overflow:visible!important;position:static!important"
+		markup := "<style>p{display:none}" + strings.ReplaceAll(sheet, "<", "") + `</style><p class="a d" id=e style="` + shown + `">a`
+		expect(t, proseOf(t, html(markup)).Text(), "a")
+	})
+}
