@@ -178,9 +178,17 @@ func (l *layout) addLeaf(p *mhtml.Part, isMain bool) {
 		l.addFile(p, displayed)
 		return
 	}
-	isNamed := p.Filename() != ""
-	if !isReadable(p) || isNamed && l.hasText && !isMain {
+	if !isReadable(p) {
 		l.addFile(p, referable)
+		return
+	}
+	isNamed := p.Filename() != ""
+	if isNamed && l.hasText && !isMain {
+		l.addFile(p, referable)
+		// Netscape attaches a page so, and its sender expects it to be shown as well.
+		if p.IsHTML() && isMarkedInline(p) {
+			l.addBody(p, HTML)
+		}
 		return
 	}
 	l.hasText = true
@@ -192,6 +200,11 @@ func (l *layout) addLeaf(p *mhtml.Part, isMain bool) {
 	if p.IsAttachment() || isNamed && !l.webPage {
 		l.addFile(p, displayed)
 	}
+}
+
+func isMarkedInline(p *mhtml.Part) bool {
+	disposition, _, _ := strings.Cut(p.Header("Content-Disposition"), ";")
+	return strings.EqualFold(strings.TrimSpace(disposition), "inline")
 }
 
 // isProse reports whether a part is one of the forms in which senders offer a message's text.

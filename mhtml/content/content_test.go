@@ -55,6 +55,7 @@ func TestBodiesAndFiles(t *testing.T) {
 		"picture between text": {Multipart("mixed", plain("a"), png(), plain("b")), "text:1 image:2 text:3 +a.png"},
 		"TIFF":                 {Multipart("related", html("<img src=cid:a>"), Part("image/tiff; name=a.tif", "II*", id)), "html:1 a.tif"},
 		"named text after":     {Multipart("mixed", plain("a"), Part("text/csv; name=a.csv", "a"), Part("text/html; name=b.htm", "b")), "text:1 a.csv b.htm"},
+		"named page inline":    {Multipart("mixed", plain("a"), html("b", "Content-Disposition: inline; filename=b.htm")), "text:1 html:2 b.htm"},
 		"named text first":     {Multipart("mixed", Part("text/plain; name=a.txt", "a")), "text:1 +a.txt"},
 		"alternatives":         {Multipart("alternative", plain("a"), html("a"), pdf()), "html:2 a.pdf"},
 		"file in the other alternative": {

@@ -17,14 +17,20 @@ var dateLayouts = []string{
 	"2 Jan 2006", "2006-01-02",
 }
 
+// secondsPerDay bounds an offset from UTC, since RFC 3339 cannot write a larger one.
+const secondsPerDay = 24 * 60 * 60
+
 // parseDate reads a Date field, or returns the zero time. It stands in for
 // net/mail's, which refuses the other forms that occur and reads the zones
 // that RFC 5322 names, such as EST, as UTC.
 func parseDate(value string) time.Time {
-	if date, err := time.Parse(time.RFC3339, value); err == nil {
-		return date
-	}
 	value, _, _ = strings.Cut(value, "(")
+	for _, layout := range []string{"Mon, 2 Jan 2006 15:04:05 -0700", time.RFC3339} {
+		date, err := time.ParseInLocation(layout, strings.TrimSpace(value), time.UTC)
+		if _, offset := date.Zone(); err == nil && offset%secondsPerDay == offset {
+			return date
+		}
+	}
 	// The weekday may be in any language, and so look like a month.
 	if weekday, rest, ok := strings.Cut(value, ","); ok && !strings.ContainsAny(weekday, "0123456789") {
 		value = rest
@@ -76,8 +82,7 @@ func numericZone(word string) (offset int, ok bool) {
 	for _, layout := range []string{"-0700", "-07:00", "-07"} {
 		if parsed, err := time.Parse(layout, word); err == nil {
 			_, offset = parsed.Zone()
-			// RFC 3339 has no way to write a whole day's offset.
-			return offset % (24 * 60 * 60), true
+			return offset % secondsPerDay, true
 		}
 	}
 	return 0, true // RFC 5322 section 4.3 reads a zone that means nothing as UTC.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/segmentio/asm/ascii"
+	"github.com/relink/relink/mhtml/content/internal/outline"
 )
 
 // wordKind is a lexical class of a structured header field (RFC 5322 section 3.2).
@@ -157,7 +157,7 @@ func encodedWordLength(text string) int {
 // oneLine makes header text safe to show on a line: valid UTF-8 with single
 // spaces, no control characters, and no marks that reorder what follows.
 func oneLine(text string) string {
-	if ascii.ValidPrintString(text) && !strings.Contains(text, "  ") {
+	if outline.IsPrintableASCII(text) && !strings.Contains(text, "  ") {
 		return strings.Trim(text, " ")
 	}
 	text = strings.Map(func(r rune) rune {

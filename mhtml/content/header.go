@@ -21,8 +21,6 @@ type Header struct {
 	MessageID  string
 	InReplyTo  []string
 	References []string
-
-	List List
 }
 
 // List is what a mailing list says about itself (RFC 2369, 2919 and 8058).
@@ -50,7 +48,6 @@ func HeaderOf(top *mhtml.Part) Header {
 		MessageID:  first(messageIDs(top, "Message-ID")),
 		InReplyTo:  messageIDs(top, "In-Reply-To"),
 		References: messageIDs(top, "References"),
-		List:       listOf(top),
 	}
 }
 
@@ -122,7 +119,8 @@ func messageIDs(top *mhtml.Part, name string) []string {
 // withoutSpace removes the white space that folding has put into an id or a URL.
 func withoutSpace(text string) string { return strings.ReplaceAll(oneLine(text), " ", "") }
 
-func listOf(top *mhtml.Part) List {
+// ListOf reads the "List-" fields of a message's top part.
+func ListOf(top *mhtml.Part) List {
 	list := List{
 		Help:        listURLs(top, "List-Help"),
 		Subscribe:   listURLs(top, "List-Subscribe"),

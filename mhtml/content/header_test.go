@@ -91,9 +91,12 @@ func TestHeaderOf(t *testing.T) {
 		MessageID:  "bare@example.org",
 		InReplyTo:  []string{"1@example.org"},
 		References: []string{"0@example.org", "1@example.org"},
-		List: content.List{
-			ID: "garden.example.org", Name: "Gärten", Unsubscribe: []string{"https://example.org/u?a,b", "mailto:u@example.org"}, OneClick: true,
-		},
+	}
+	list := content.List{
+		ID: "garden.example.org", Name: "Gärten", Unsubscribe: []string{"https://example.org/u?a,b", "mailto:u@example.org"}, OneClick: true,
+	}
+	if got := content.ListOf(top); !reflect.DeepEqual(got, list) {
+		t.Errorf("got %+v", got)
 	}
 	if got := content.HeaderOf(top); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
@@ -130,7 +133,7 @@ func FuzzHeader(f *testing.F) {
 		value = strings.NewReplacer("\r", "", "\n", "").Replace(value)
 		top := parse(t, plain("a", "Subject: a", "To: "+value, "Date: "+value, "References: "+value, "List-Help: "+value)).Top()
 		header := content.HeaderOf(top)
-		checkPrintable(t, fmt.Sprint(header, content.MainFields(top)))
+		checkPrintable(t, fmt.Sprint(header, content.ListOf(top), content.MainFields(top)))
 		_, err := header.Date.MarshalJSON()
 		Must(t, err)
 	})

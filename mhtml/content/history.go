@@ -59,17 +59,21 @@ func (p *page) region(r history.Range) outline.Region {
 	return region
 }
 
-// findHistory finds none in a forwarded message, all of which its sender means to pass on, nor in a web page.
 func (c *Content) findHistory(body *mhtml.Part, lines []outline.Line) []history.Range {
+	return history.Find(lines, c.purposeOf(body))
+}
+
+// purposeOf counts a web page as forwarded: all of it is content.
+func (c *Content) purposeOf(body *mhtml.Part) history.Purpose {
 	for outer := body.Parent; outer != nil; outer = outer.Parent {
 		if outer.IsMessage() {
-			return nil
+			return history.Forward
 		}
 	}
 	if c.webPage {
-		return nil
+		return history.Forward
 	}
-	return history.Find(lines, c.purpose())
+	return c.purpose()
 }
 
 func (c *Content) findPurpose() history.Purpose {
@@ -80,7 +84,13 @@ func (c *Content) findPurpose() history.Purpose {
 
 // outlineOf drops the blank lines of plain text. The Source of each other line counts lines, not bytes.
 func outlineOf(lines []Line) []outline.Line {
-	outlined := make([]outline.Line, 0, len(lines))
+	count := 0
+	for i := range lines {
+		if lines[i].Text != "" {
+			count++
+		}
+	}
+	outlined := make([]outline.Line, 0, count)
 	var quotes outline.Quotes
 	gap := 0
 	for i, line := range lines {

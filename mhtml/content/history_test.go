@@ -95,8 +95,9 @@ func asHTML(text string) string {
 func TestAttributions(t *testing.T) {
 	check := func(message, want string) {
 		t.Helper()
-		if got := words(proseOf(t, message).Reply()); got != want {
-			t.Errorf("the reply is %q, not %q, in\n%s", got, want, message)
+		prose := proseOf(t, message)
+		if words(prose.Reply()) != want || prose.Snippet() != want {
+			t.Errorf("the reply is %q and the snippet %q, not %q, in\n%s", prose.Reply(), prose.Snippet(), want, message)
 		}
 	}
 	for _, line := range append(weakAttributions, attributions...) {

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"iter"
 	"strings"
-	"sync"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/content/internal/outline"
@@ -26,8 +23,6 @@ type Prose struct {
 	title     string
 	sections  []section
 	displayed map[*mhtml.Part]bool
-	// ownLines are those that remain without the quoted history.
-	ownLines func() []outline.Line
 }
 
 // Prose reads the bodies, with the pages and style sheets that they load. It fails
@@ -41,9 +36,7 @@ func (c *Content) Prose(opts *ProseOptions) (*Prose, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Prose{content: c, title: c.title(r), sections: sections, displayed: r.displayed}
-	p.ownLines = sync.OnceValue(p.findOwnLines)
-	return p, nil
+	return &Prose{content: c, title: c.title(r), sections: sections, displayed: r.displayed}, nil
 }
 
 // title returns the subject, or else the title of the page that r has read.
@@ -94,11 +87,11 @@ func joinSections(sections []section) []outline.Line {
 	return lines
 }
 
-func (p *Prose) findOwnLines() []outline.Line {
+func (p *Prose) ownLines() []outline.Line {
 	var own []outline.Line
 	for _, s := range p.sections {
 		next := 0
-		if s.Kind == HTML || s.Kind == Text {
+		if s.mayQuote() {
 			for _, quoted := range p.content.findHistory(s.Part, s.lines) {
 				own = appendBlock(own, s.lines[next:quoted.Start]...)
 				next = quoted.End
@@ -107,66 +100,6 @@ func (p *Prose) findOwnLines() []outline.Line {
 		own = appendBlock(own, s.lines[next:]...)
 	}
 	return own
-}
-
-// SnippetLength is the most characters that a snippet has.
-const SnippetLength = 200
-
-// Snippet returns the start of the reply on one line, for a list of messages. It
-// leaves out the signature, the URLs of links, pictures and decoration. Where the
-// sender only quotes, it is the start of the quote.
-func (p *Prose) Snippet() string {
-	if snippet := snippetOf(p.ownLines()); snippet != "" {
-		return snippet
-	}
-	return snippetOf(joinSections(p.sections))
-}
-
-func snippetOf(lines []outline.Line) string {
-	var snippet []byte
-	length := 0
-	for i := range lines {
-		line := &lines[i]
-		if strings.TrimSpace(line.Text) == "--" && length > 0 {
-			break
-		}
-		if line.Kind == outline.Label || isDecoration(line.Text) {
-			continue
-		}
-		for word := range strings.FieldsSeq(line.Text) {
-			if length > 0 {
-				snippet = append(snippet, ' ')
-				length++
-			}
-			snippet = append(snippet, word...)
-			length += utf8.RuneCountInString(word)
-			if length > SnippetLength {
-				return shortened(string(snippet))
-			}
-		}
-	}
-	return string(snippet)
-}
-
-// isDecoration holds for a line of dashes or the like, and for one that is only a URL.
-func isDecoration(text string) bool {
-	isContent := func(r rune) bool { return r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r) }
-	const shortestRule = 4 // Less may be a smiley.
-	return len(text) >= shortestRule && !strings.ContainsFunc(text, isContent) || strings.HasPrefix(text, "-----BEGIN PGP ")
-}
-
-// shortened cuts text to SnippetLength, at a space if one is near, and marks the cut.
-func shortened(text string) string {
-	const longestWord = 30
-	end := 0
-	for range SnippetLength - len([]rune("…")) {
-		_, size := utf8.DecodeRuneInString(text[end:])
-		end += size
-	}
-	if space := strings.LastIndexByte(text[:end+1], ' '); space > end-longestWord {
-		end = space
-	}
-	return text[:end] + "…"
 }
 
 // TextOfHTML returns the text of an HTML document in UTF-8, as [Prose.Text] would

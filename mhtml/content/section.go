@@ -13,6 +13,8 @@ type section struct {
 	lines []outline.Line
 }
 
+func (s *section) mayQuote() bool { return s.Kind == HTML || s.Kind == Text }
+
 // sections reads each body.
 func (r *reader) sections(c *Content) ([]section, error) {
 	if err := c.Err(); err != nil {

@@ -167,6 +167,9 @@ func beginsWithOwnWords(text string) bool {
 // framedPhrase returns the words of a line like "-----Original Message-----", in lower case, or "".
 func framedPhrase(text string) string {
 	const frame = "-_=—–#*"
+	if first, _ := utf8.DecodeRuneInString(text); !strings.ContainsRune(frame, first) {
+		return ""
+	}
 	inside := strings.TrimLeft(text, frame+" ")
 	if len(text)-len(inside) < len("--") || len(inside) == 0 {
 		return ""

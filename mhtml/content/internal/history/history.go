@@ -10,6 +10,7 @@
 package history
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -54,18 +55,34 @@ type Range struct{ Start, End int }
 // Find returns the quoted history among the lines of one body, with its attributions.
 // The ranges are in order and do not touch.
 func Find(lines []outline.Line, purpose Purpose) []Range {
-	if purpose == Forward {
-		return nil // Outlook sets out a forwarded message just like a quoted one.
-	}
 	f := finder{lines: lines, purpose: purpose}
 	for i := 0; i < len(lines); {
-		if f.isQuoted(i) {
-			i = f.quote(i)
-		} else {
-			i = f.unquoted(i)
-		}
+		i = f.step(i)
 	}
 	return f.found
+}
+
+// Own yields the lines that [Find] leaves. It looks only a little further than the caller reads.
+func Own(lines []outline.Line, purpose Purpose) iter.Seq[*outline.Line] {
+	// A quote takes in at most this many lines above it: a rule and an attribution of three.
+	const reach = 4
+	return func(yield func(*outline.Line) bool) {
+		f := finder{lines: lines, purpose: purpose}
+		seen := 0
+		passed := 0 // ranges
+		for i := range lines {
+			for seen < min(i+reach+1, len(lines)) {
+				seen = f.step(seen)
+			}
+			for passed < len(f.found) && f.found[passed].End <= i {
+				passed++
+			}
+			isHistory := passed < len(f.found) && f.found[passed].Start <= i
+			if !isHistory && !yield(&lines[i]) {
+				return
+			}
+		}
+	}
 }
 
 type finder struct {
@@ -79,6 +96,17 @@ type finder struct {
 	personalMark string
 	// nextQuote is the first quoted line after the one last asked about, or the number of lines.
 	nextQuote int
+}
+
+// step looks at line i, and returns the next line to look at.
+func (f *finder) step(i int) int {
+	switch {
+	case f.purpose == Forward:
+		return len(f.lines) // Outlook sets out a forwarded message just like a quoted one.
+	case f.isQuoted(i):
+		return f.quote(i)
+	}
+	return f.unquoted(i)
 }
 
 func (f *finder) mark(start, end int) {
@@ -118,8 +146,8 @@ func personalMark(text string) string {
 		_, size := utf8.DecodeRuneInString(text)
 		return text[:size]
 	}
-	name, _, ok := strings.Cut(text, "> ")
-	if !ok || name == "" || len(name) > longestName || strings.TrimFunc(name, unicode.IsLetter) != "" {
+	name, _, ok := strings.Cut(text[:min(len(text), longestName+len("> "))], "> ")
+	if !ok || name == "" || strings.TrimFunc(name, unicode.IsLetter) != "" {
 		return ""
 	}
 	return name + ">"
@@ -132,7 +160,11 @@ func (f *finder) isQuoted(i int) bool {
 
 // text returns a line's text without quote marks and without the marks of direction that clients put into dates.
 func (f *finder) text(i int) string {
-	return strings.TrimFunc(strings.TrimLeft(f.lines[i].Text, "> "), isBlank)
+	text := f.lines[i].Text
+	for text != "" && (text[0] == '>' || text[0] == ' ') {
+		text = text[1:]
+	}
+	return strings.TrimFunc(text, isBlank)
 }
 
 // quote deals with the quoted lines from start on, and returns the line after them.

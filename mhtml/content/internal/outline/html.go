@@ -38,7 +38,7 @@ type Reader struct {
 
 // NewReader returns a reader at the start of a document.
 func NewReader(resolver Resolver) *Reader {
-	return &Reader{resolver: resolver, open: make([]element, 1, 32)}
+	return &Reader{resolver: resolver, open: make([]element, 1, 16)}
 }
 
 func (r *Reader) current() *element { return &r.open[len(r.open)-1] }

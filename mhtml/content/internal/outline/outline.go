@@ -9,8 +9,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/segmentio/asm/ascii"
-
 	"github.com/relink/relink/rewrite"
 )
 
@@ -162,7 +160,7 @@ func (q *Quotes) At(depth int) *Container {
 
 // Clean makes any text fit for a [Line], with no space at its end.
 func Clean(text string) string {
-	if ascii.ValidPrintString(text) {
+	if IsPrintableASCII(text) {
 		return strings.TrimRight(text, " ")
 	}
 	text = strings.Map(func(r rune) rune {
@@ -177,6 +175,17 @@ func Clean(text string) string {
 		return r
 	}, text)
 	return strings.TrimRightFunc(text, unicode.IsSpace)
+}
+
+// IsPrintableASCII tells most lines from those that need a closer look. On text this
+// short, a loop takes less time than a call of vector code.
+func IsPrintableASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 func isLineBreak(r rune) bool {
