@@ -53,6 +53,11 @@ in --dest, use the --dest- flags, RELINK_IMAP_DEST_TOKEN or RELINK_IMAP_DEST_PAS
 			if err := f.check(cmd); err != nil {
 				return err
 			}
+			stopEmbedding, err := f.links.parts.embed.start(&f.jobs)
+			if err != nil {
+				return err
+			}
+			defer stopEmbedding()
 			if err := f.completeJob(args[0]); err != nil {
 				return err
 			}
@@ -71,6 +76,7 @@ in --dest, use the --dest- flags, RELINK_IMAP_DEST_TOKEN or RELINK_IMAP_DEST_PAS
 	addDate(cmd, &f.job.Before, "before", "only messages that arrived before this day")
 	flags.StringVar(&f.job.From, "from", "", "only messages whose From header holds this `TEXT`")
 	f.links.add(cmd)
+	f.links.parts.embed.add(cmd)
 	f.login.add(cmd)
 	flags.DurationVar(&f.job.Timeout, "timeout", imapbatch.DefaultTimeout, "how long the server may be silent")
 	flags.IntVar(&f.job.Retries, "retries", imapbatch.DefaultRetries, "give up after `N` reconnections in a row")
@@ -145,6 +151,7 @@ func (f *imapFlags) completeJob(url string) (err error) {
 	job.Jobs = f.jobs
 	job.Work = f.links.work(f.parse)
 	job.Settings = f.settings()
+	job.LookAgain = func(result *mailbox.Result) bool { return result.Counts["not embedded"] > 0 }
 	if job.StatePath == "" && job.Mode != imapbatch.Report {
 		job.StatePath, err = defaultStatePath(job)
 		if err != nil {

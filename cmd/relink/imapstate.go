@@ -26,6 +26,9 @@ func (f *imapFlags) settings() string {
 	text := fmt.Sprintf("%s%t [%s] {%s %t [] %d %d %d %d %d %d}",
 		f.links.to, f.links.unwrap, strings.Join(mappings, " "), parse.Base, parse.Strict,
 		parse.MaxSize, parse.MaxDepth, parse.MaxParts, parse.MaxHeader, parse.MaxNesting, parse.MaxOutput)
+	if f.links.parts.embed.enabled {
+		text += " embed"
+	}
 	return fmt.Sprintf("%x", xxh3.HashString(text))
 }
 

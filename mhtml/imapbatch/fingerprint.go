@@ -222,6 +222,7 @@ var unseenElements = []string{"style", "noscript", "noframes", "noembed", "ifram
 // hashHTML leaves out tags and the declaration of the charset, which a server may add.
 func hashHTML(page string) partHashes {
 	var hasher wordHasher
+	var visible strings.Builder
 	tokens := html.NewTokenizer(strings.NewReader(page))
 	isUnseen := false
 	for tokens.Next() != html.ErrorToken {
@@ -230,14 +231,17 @@ func hashHTML(page string) partHashes {
 		case token.Type == html.CommentToken, token.Type == html.TextToken && isUnseen:
 			hasher.addMarkup(token.Data)
 		case token.Type == html.TextToken:
-			hasher.addText(token.Data)
+			visible.WriteString(token.Data)
+		case token.Data == "wbr": // It can stand inside a URL.
 		case !declaresCharset(token):
+			visible.WriteByte(' ')
 			for _, attribute := range token.Attr {
 				hasher.addMarkup(attribute.Val)
 			}
 		}
 		isUnseen = token.Type == html.StartTagToken && slices.Contains(unseenElements, token.Data)
 	}
+	hasher.addText(visible.String())
 	return hasher.sums()
 }
 

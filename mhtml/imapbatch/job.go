@@ -81,7 +81,7 @@ type Job struct {
 	// DoneBefore, if set, gets for each mailbox the number of selected messages that earlier runs have done.
 	DoneBefore func(messages int)
 	// Done, if set, sees each other message once its fate is settled, one at a time and without
-	// its Data. Only under Report does it have an Output, where Work gave one that differs from the message.
+	// its Data.
 	Done func(*mailbox.Outcome)
 	// Notice, if set, gets news that concerns no one message, such as a reconnection.
 	Notice func(string)

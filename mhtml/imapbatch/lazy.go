@@ -21,7 +21,6 @@ var ErrNoMessage = errors.New("the mailbox has no such message")
 
 // FetchMessage returns a message of the client's selected mailbox without downloading it. It fetches the
 // structure and the headers now, and each body when that is first read. Nothing is marked as read.
-// Only a message in which the server cannot find a multipart's parts is downloaded whole.
 //
 // The mailbox must be selected whenever the message is used. Otherwise, and after any
 // other failed fetch, whatever needed the fetch returns an error: see [mhtml.Fetch].
@@ -36,28 +35,7 @@ func FetchMessage(client *imapclient.Client, uid imap.UID, opts *mhtml.Options) 
 		return nil, fmt.Errorf("fetch the structure of message %d: %w", uid, err)
 	}
 	remote.mailbox = selectedName(client)
-	structure := convertStructure(answer.BodyStructure)
-	if !hasEmptyMultipart(structure) {
-		return mhtml.Fetch(structure, remote.fetchSections, opts)
-	}
-	// The server has no section for the content of a multipart whose boundary it did not find.
-	maxSize := opts.WithDefaults(0).MaxSize
-	if answer.RFC822Size > maxSize {
-		return nil, &mhtml.LimitError{Limit: mhtml.SizeLimit, Max: maxSize}
-	}
-	whole, err := remote.fetchSections([]mhtml.SectionRequest{{Section: ""}})
-	if err != nil {
-		return nil, fmt.Errorf("fetch message %d: %w", uid, err)
-	}
-	return mhtml.Parse(whole[0], opts)
-}
-
-// hasEmptyMultipart looks for the one empty part that a server makes up where a multipart has none.
-func hasEmptyMultipart(s *mhtml.BodyStructure) bool {
-	if s.Multipart && len(s.Parts) == 1 && !s.Parts[0].Multipart && s.Parts[0].Size == 0 {
-		return true
-	}
-	return slices.ContainsFunc(s.Parts, hasEmptyMultipart)
+	return mhtml.Fetch(convertStructure(answer.BodyStructure, answer.RFC822Size), remote.fetchSections, opts)
 }
 
 func selectedName(client *imapclient.Client) string {
@@ -67,21 +45,34 @@ func selectedName(client *imapclient.Client) string {
 	return ""
 }
 
-func convertStructure(structure imap.BodyStructure) *mhtml.BodyStructure {
+func convertStructure(structure imap.BodyStructure, messageSize int64) *mhtml.BodyStructure {
 	converted := &mhtml.BodyStructure{}
 	switch structure := structure.(type) {
 	case *imap.BodyStructureMultiPart:
 		converted.Multipart = true
+		if isMadeUp(structure.Children) {
+			converted.Size = messageSize // A server gives a multipart no size, and this bounds it.
+			break
+		}
 		for _, child := range structure.Children {
-			converted.Parts = append(converted.Parts, convertStructure(child))
+			converted.Parts = append(converted.Parts, convertStructure(child, messageSize))
 		}
 	case *imap.BodyStructureSinglePart:
 		converted.Size = int64(structure.Size)
 		if structure.MessageRFC822 != nil {
-			converted.Parts = append(converted.Parts, convertStructure(structure.MessageRFC822.BodyStructure))
+			converted.Parts = append(converted.Parts, convertStructure(structure.MessageRFC822.BodyStructure, messageSize))
 		}
 	}
 	return converted
+}
+
+// isMadeUp knows the one empty part that a server gives a multipart in which it has found none.
+func isMadeUp(parts []imap.BodyStructure) bool {
+	if len(parts) != 1 {
+		return false
+	}
+	part, ok := parts[0].(*imap.BodyStructureSinglePart)
+	return ok && part.Size == 0
 }
 
 // remoteMessage is a message on a server.

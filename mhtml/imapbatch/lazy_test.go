@@ -226,7 +226,7 @@ func TestLazyPagesMatchOnCorpus(t *testing.T) {
 		case got == want:
 			same++
 		case len(whole.Defects()) > 0:
-			t.Logf("%s differs, and is damaged", filepath.Base(paths[i]))
+			t.Logf("%s is damaged, and its page %s", filepath.Base(paths[i]), firstDifference(got, want))
 		default:
 			t.Errorf("%s: the page %s", filepath.Base(paths[i]), firstDifference(got, want))
 		}

@@ -41,7 +41,7 @@ func (p *pass) pump(ctx context.Context, items []*item, t target) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	download := &download{pass: p, items: byUID, groups: p.isolateSuspects(uids)}
-	sink := &batcher{items: byUID, batches: make(chan []*item, 1), stopped: ctx.Done(), keepsOutput: p.Mode == Report}
+	sink := &batcher{items: byUID, batches: make(chan []*item, 1), stopped: ctx.Done()}
 	var producer sync.WaitGroup
 	producer.Go(func() {
 		// After a failed fetch, what has arrived is still delivered. The sink cannot fail.
@@ -107,10 +107,9 @@ func (d *download) messages(yield func(*mailbox.Message, error) bool) {
 
 // batcher is the sink that gathers rewritten messages into batches.
 type batcher struct {
-	items       map[imap.UID]*item
-	batches     chan []*item
-	stopped     <-chan struct{}
-	keepsOutput bool
+	items   map[imap.UID]*item
+	batches chan []*item
+	stopped <-chan struct{}
 
 	batch []*item
 	size  int64 // of the batch
@@ -135,10 +134,6 @@ func (b *batcher) Put(o *mailbox.Outcome) error {
 		it.content = content
 		it.changed = !bytes.Equal(content, it.original)
 		it.Result = o.Result
-	}
-	it.Output = nil
-	if b.keepsOutput && it.changed {
-		it.Output = bytes.NewReader(it.content)
 	}
 	b.batch = append(b.batch, it)
 	b.size += max(it.Size, int64(len(it.content)))
