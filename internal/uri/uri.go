@@ -76,29 +76,43 @@ func cutBefore(s string, delimiter byte) (before, from string) {
 // maxScheme keeps the test for a scheme quick, whatever the length of the URL.
 const maxScheme = 256
 
+// inScheme holds the bytes that can follow a scheme's first letter.
+var inScheme = func() (set [256]bool) {
+	for i := range set {
+		c := byte(i)
+		set[c] = isLetter(c) || isDigit(c) || c == '+' || c == '-' || c == '.'
+	}
+	return set
+}()
+
 // SchemeLength returns the length of the scheme without its colon, or 0 for a relative reference.
 func SchemeLength(s string) int {
-	for i := range min(len(s), maxScheme) {
-		c := s[i]
-		if c == ':' {
-			return i
-		}
-		allowedLater := isDigit(c) || c == '+' || c == '-' || c == '.'
-		if !isLetter(c) && (i == 0 || !allowedLater) {
-			return 0
-		}
+	if s == "" || !isLetter(s[0]) {
+		return 0
+	}
+	s = s[:min(len(s), maxScheme)]
+	length := 1
+	for length < len(s) && inScheme[s[length]] {
+		length++
+	}
+	if length < len(s) && s[length] == ':' {
+		return length
 	}
 	return 0
 }
 
 // Scheme returns the scheme in lower case, or "" for a relative reference.
 func Scheme(s string) string {
-	// Nearly every link has one of these two, and each link is asked several times.
-	if strings.HasPrefix(s, "https:") {
+	// Nearly every link and base has one of these, and each is asked several times.
+	switch {
+	case strings.HasPrefix(s, "https:"):
 		return "https"
-	}
-	if strings.HasPrefix(s, "http:") {
+	case strings.HasPrefix(s, "http:"):
 		return "http"
+	case strings.HasPrefix(s, "cid:"):
+		return "cid"
+	case strings.HasPrefix(s, "thismessage:"):
+		return "thismessage"
 	}
 	return strings.ToLower(s[:SchemeLength(s)])
 }

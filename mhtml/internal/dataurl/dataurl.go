@@ -13,29 +13,10 @@ import (
 
 // Bytes returns a URL for content, which needs no escaping in HTML or CSS.
 func Bytes(mediaType string, content []byte) string {
-	return withBase64("data:"+mediatype.Clean(mediaType), content)
+	return string(transfer.AppendBase64([]byte(prefix(mediaType)), content))
 }
 
-func withBase64(prefix string, content []byte) string {
-	return string(transfer.AppendBase64([]byte(prefix+";base64,"), content))
-}
-
-var inText = uri.NewMode(func(c byte) bool {
-	return c < ' ' || c > '~' || strings.IndexByte(`%#"'\<>&`, c) >= 0
-})
-
-// Text returns the shorter URL for UTF-8 text. Percent-encoding leaves the
-// base64 of nested resources at its size.
-func Text(mediaType string, text []byte) string {
-	prefix := "data:" + mediatype.Clean(mediaType) + ";charset=utf-8"
-	growth := 2 * uri.CountEscapes(text, inText)
-	if growth > len(text)/3 {
-		return withBase64(prefix, text)
-	}
-	url := make([]byte, 0, len(prefix)+len(",")+len(text)+growth)
-	url = append(url, prefix+","...)
-	return string(uri.AppendEscaped(url, text, inText))
-}
+func prefix(mediaType string) string { return "data:" + mediatype.Clean(mediaType) + ";base64," }
 
 // Parse returns the media type, in lower case, and the content of a data: URL.
 func Parse(dataURL string) (mediaType string, content []byte, ok bool) {

@@ -30,7 +30,7 @@ func TestURLsHoldTheirContent(t *testing.T) {
 		if err != nil || length != int64(written.Len()) || length > streamed.MaxLen() {
 			t.Fatalf("wrote %d bytes, said %d, and promised at most %d (%v)", written.Len(), length, streamed.MaxLen(), err)
 		}
-		for _, url := range []string{written.String(), dataurl.Bytes("image/png", content), dataurl.Text("image/png", content)} {
+		for _, url := range []string{written.String(), dataurl.Bytes("image/png", content)} {
 			mediaType, got, ok := dataurl.Parse(url)
 			if !ok || mediaType != "image/png" || !bytes.Equal(got, content) || strings.ContainsAny(url, "\"'<>&\\#\n") {
 				t.Fatalf("%.80q does not hold %.40q", url, content)

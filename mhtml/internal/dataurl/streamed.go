@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/relink/relink/mhtml/internal/mediatype"
 	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 )
 
@@ -30,7 +29,7 @@ func Of(mediaType string, source Source) (*Streamed, error) {
 	if _, err := source.Open(); err != nil {
 		return nil, err
 	}
-	u := &Streamed{prefix: "data:" + mediatype.Clean(mediaType) + ";base64,", source: source}
+	u := &Streamed{prefix: prefix(mediaType), source: source}
 	u.maxLen = source.RawSize()
 	if !strings.EqualFold(source.Header("Content-Transfer-Encoding"), "base64") {
 		u.maxLen = u.maxLen * 4 / 3

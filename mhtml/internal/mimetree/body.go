@@ -65,7 +65,7 @@ func (p *Part) DecodedHead() ([]byte, error) {
 	head, err := p.Head()
 	if p.EncodedSize() > HeadSize { // Half a line would look like damage.
 		if end := bytes.LastIndexByte(head, '\n'); end > HeadSize/2 {
-			head = head[:end]
+			head = head[:end+1]
 		}
 	}
 	return p.ContentEncoding().Decode(nil, head).Content, err

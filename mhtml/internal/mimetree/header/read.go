@@ -7,20 +7,27 @@ import (
 	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 )
 
-// usualFields is enough for most parts, so that their list is allocated once.
-const usualFields = 6
-
 // Read reads the header block at data[start:]. It ends early at a line for which
 // isDelimiter holds, and reports false past maxBytes.
 func Read(data []byte, start, maxBytes int, isDelimiter func(line []byte) bool) (b Block, fits bool) {
 	b = Block{End: start, data: data}
+	// Nearly every list fits here, and is then allocated once, at its size.
+	var room [64]Field
+	fields, fits := b.read(room[:0], maxBytes, isDelimiter)
+	b.Fields = append([]Field(nil), fields...)
+	return b, fits
+}
+
+func (b *Block) read(fields []Field, maxBytes int, isDelimiter func(line []byte) bool) (_ []Field, fits bool) {
+	data := b.data
+	start := b.End
 	knownField := 0 // the offset of a well-known field that has been seen ahead
 	for b.End < len(data) {
 		line, _, rest := transfer.CutLine(data[b.End:])
 		next := len(data) - len(rest)
 		if len(line) == 0 {
 			b.Body = next
-			return b, true
+			return fields, true
 		}
 		if line[0] == '-' && isDelimiter(line) {
 			break
@@ -28,38 +35,30 @@ func Read(data []byte, start, maxBytes int, isDelimiter func(line []byte) bool) 
 		nameEnd, value := SplitField(line)
 		switch {
 		case nameEnd > 0:
-			b.addField(nameEnd, value)
-		case len(b.Fields) > 0 && (line[0] == ' ' || line[0] == '\t'): // a fold
-		case b.End < knownField || b.continuesLast(line, rest):
+			fields = append(fields, Field{Start: b.End, NameEnd: b.End + nameEnd, Value: b.End + value})
+		case len(fields) > 0 && (line[0] == ' ' || line[0] == '\t'): // a fold
+		case b.End < knownField || len(fields) > 0 && b.continues(fields[len(fields)-1], line, rest):
 			b.Unindented = true
 		default: // The line is the body's first, unless more fields follow.
 			distance := KnownFieldAhead(data[b.End:min(len(data), start+maxBytes+1)])
 			if distance <= 0 {
 				b.Body = b.End
 				b.NoBlank = true
-				return b, true
+				return fields, true
 			}
 			knownField = b.End + distance
 			b.Unindented = true
 		}
-		if len(b.Fields) > 0 {
-			b.Fields[len(b.Fields)-1].End = b.End + len(line)
+		if len(fields) > 0 {
+			fields[len(fields)-1].End = b.End + len(line)
 		}
 		b.End = next
 		if b.End-start > maxBytes {
-			return b, false
+			return fields, false
 		}
 	}
 	b.Body = b.End
-	return b, true
-}
-
-// addField starts a field at the current line.
-func (b *Block) addField(nameEnd, value int) {
-	if b.Fields == nil {
-		b.Fields = make([]Field, 0, usualFields)
-	}
-	b.Fields = append(b.Fields, Field{Start: b.End, NameEnd: b.End + nameEnd, Value: b.End + value})
+	return fields, true
 }
 
 var inName = func() (set [256]bool) {
@@ -92,12 +91,11 @@ func IsEnvelope(text []byte) bool {
 	return nameEnd == 0 && bytes.HasPrefix(text, []byte("From "))
 }
 
-// continuesLast reports whether an unindented line plainly belongs to the field before it.
-func (b *Block) continuesLast(line, rest []byte) bool {
-	if len(b.Fields) == 0 || line[0] == '<' || line[0] == '-' {
+// continues reports whether an unindented line plainly belongs to the field before it.
+func (b *Block) continues(last Field, line, rest []byte) bool {
+	if line[0] == '<' || line[0] == '-' {
 		return false
 	}
-	last := b.Fields[len(b.Fields)-1]
 	if b.Is(last, "Content-Type") || b.Is(last, "Content-Disposition") {
 		name, _, isParameter := bytes.Cut(line, []byte("="))
 		return isParameter && !bytes.ContainsAny(name, " <{(")
