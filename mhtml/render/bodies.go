@@ -8,7 +8,6 @@ import (
 
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/content"
-	"github.com/relink/relink/mhtml/internal/mediatype"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/sanitize"
 )
@@ -51,8 +50,9 @@ func (r *renderer) addBodies() {
 func (r *renderer) addBody(body content.Body, mayOwn bool) {
 	switch body.Kind {
 	case content.HTML:
-		shows := r.addHTML(body.Part, nil, mayOwn)
-		if !shows && body.Alternative != nil {
+		before := r.legibleBodies
+		r.addHTML(body.Part, nil, mayOwn)
+		if r.legibleBodies == before && body.Alternative != nil {
 			r.addText(body.Alternative)
 		}
 	case content.Text:
@@ -78,18 +78,22 @@ func (r *renderer) firstBodyMayOwnDocument() bool {
 	return !slices.ContainsFunc(bodies[1:], func(body content.Body) bool { return body.Kind != content.Image })
 }
 
-// addHTML adds an HTML body or a frame, and reports whether it shows any text or picture.
-func (r *renderer) addHTML(p *mhtml.Part, from *mhtml.Link, mayOwn bool) bool {
+// addHTML adds an HTML body or a frame.
+func (r *renderer) addHTML(p *mhtml.Part, from *mhtml.Link, mayOwn bool) {
 	page := r.sanitize(p, from, mayOwn)
 	if page == nil {
-		return false
+		return
+	}
+	if !page.Blank {
+		r.legibleBodies++
 	}
 	r.countDangling(p, page.Source.Refs)
-	if len(r.styles) == 0 {
+	if r.boxes <= 1 { // It is the first.
 		r.doctype = page.Doctype
 	}
 	if r.Replace != nil {
-		return r.addReplaced(p, page)
+		r.addReplaced(p)
+		return
 	}
 	r.spend(len(page.Styles))
 	r.styles = append(r.styles, page.Styles)
@@ -102,10 +106,8 @@ func (r *renderer) addHTML(p *mhtml.Part, from *mhtml.Link, mayOwn bool) bool {
 		}
 	}
 	if page.Blank {
-		return r.addFrames(p, page.Source)
+		r.addFrames(p, page.Source)
 	}
-	r.showsSomething = true
-	return true
 }
 
 // sanitize returns a part as a document of its own, or else as a box. It returns nil once the page has failed.
@@ -114,7 +116,7 @@ func (r *renderer) sanitize(p *mhtml.Part, from *mhtml.Link, mayOwn bool) *sanit
 	var history []rewrite.Span
 	if r.FoldQuotes {
 		var err error
-		history, err = content.HTMLHistory(p, r.Links)
+		history, err = r.content.HTMLHistory(p, r.Links)
 		r.fail(err)
 	}
 	run := func(scope string) *sanitize.Page {
@@ -159,65 +161,61 @@ func isXHTML(p *mhtml.Part, body []byte) bool {
 	return bytes.Contains(text, []byte("http://www.w3.org/1999/xhtml"))
 }
 
-func (r *renderer) addReplaced(p *mhtml.Part, page *sanitize.Page) bool {
+func (r *renderer) addReplaced(p *mhtml.Part) {
 	markup, err := r.Replace(p)
 	r.fail(err)
 	if err == nil {
 		r.blocks = append(r.blocks, block{replaced: markup})
 	}
-	r.showsSomething = true // A script may draw what the markup lacks.
-	return !page.Blank
+	r.hasOtherContent = true // A script may draw what the markup lacks.
 }
 
 // addFrames adds, in order, what a page with nothing of its own holds in frames, or
-// the sheets of a workbook. Each part is shown once. It reports whether any was.
-func (r *renderer) addFrames(p *mhtml.Part, source *rewrite.Document) bool {
-	shows := false
-	if sheets := content.Sheets(p, source.Text); sheets != nil {
-		for _, sheet := range sheets {
-			r.addTitle(sheet.Name)
-			shows = r.addFrame(sheet.Link) || shows
-		}
-		return shows
-	}
+// the sheets of a workbook. Each part is shown once.
+func (r *renderer) addFrames(p *mhtml.Part, source *rewrite.Document) {
 	r.frames.Skip(p)
+	sheets := content.Sheets(p, source.Text)
+	for _, sheet := range sheets {
+		r.addTitle(sheet.Name)
+		r.addFrame(sheet.Link)
+	}
+	if sheets != nil {
+		return
+	}
 	for _, ref := range source.Refs {
 		if ref.Use == rewrite.AsFrame && r.err == nil {
-			shows = r.addFrame(p.Link(ref)) || shows
+			r.addFrame(p.Link(ref))
 		}
 	}
-	return shows
 }
 
-func (r *renderer) addFrame(l *mhtml.Link) bool {
-	target := l.Target
-	if target == nil {
+func (r *renderer) addFrame(l *mhtml.Link) {
+	if l.Target == nil {
 		r.addFrameNotice(l)
-		return false
+		return
 	}
-	shows := false
-	_, _, err := r.frames.Follow(target, func() (struct{}, error) {
-		mediaType := target.DetectType()
-		switch {
-		case !target.IsLeaf():
-			return struct{}{}, nil
-		case target.IsHTML() || mediaType == "text/html":
-			shows = r.addHTML(target, l, false)
-		case mediaType == "text/plain":
-			r.addText(target)
-			shows = true
-		case mediatype.IsRaster(mediaType):
-			r.blocks = append(r.blocks, block{picture: target})
-			shows = true
-			return struct{}{}, nil
-		default:
-			return struct{}{}, nil
-		}
-		r.displayed[target] = true
+	_, _, err := r.frames.Follow(l.Target, func() (struct{}, error) {
+		r.addFramedPart(l)
 		return struct{}{}, nil
 	})
 	r.fail(err)
-	return shows
+}
+
+// addFramedPart leaves a part that it cannot show among the attachments.
+func (r *renderer) addFramedPart(l *mhtml.Link) {
+	p := l.Target
+	mediaType := p.DetectType()
+	switch {
+	case !p.IsLeaf():
+	case p.IsHTML() || mediaType == "text/html":
+		r.displayed[p] = true
+		r.addHTML(p, l, false)
+	case mediaType == "text/plain":
+		r.displayed[p] = true
+		r.addText(p)
+	case isShowable(mediaType):
+		r.blocks = append(r.blocks, block{picture: p})
+	}
 }
 
 // placePictures fills in the pictures that stand between the bodies, now that it is known which ones the HTML displays.
@@ -236,7 +234,7 @@ func (r *renderer) pictureMarkup(p *mhtml.Part) []byte {
 		r.page.Unshown = append(r.page.Unshown, Picture{Alt: content.Filename(p), Reason: f.refusal})
 		return nil
 	}
-	r.showsSomething = true
+	r.legibleBodies++
 	margin := "8px" // as the other bodies have
 	if r.owner != nil {
 		margin = "0"

@@ -111,7 +111,8 @@ func TestNoFragmentChangesAnythingOutsideItsBox(t *testing.T) {
 	}
 	for seed := range seeds {
 		source := hostileHTML.Example(seed)
-		if change := firstChange(fragment(t, html(source))); change != "" {
+		change := firstChange(fragment(t, html(source)))
+		if change != "" {
 			t.Errorf("seed %d: %s\nchanges %.200s", seed, source, change)
 		}
 	}

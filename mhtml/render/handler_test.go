@@ -47,7 +47,8 @@ func TestHandlerHeaders(t *testing.T) {
 			t.Errorf("%s\n got %v\nwant %v", path, got, expected)
 		}
 	}
-	if missing, post := request(t, h, http.MethodGet, "/parts/5").Code, request(t, h, http.MethodPost, "/").Code; missing != 404 || post != 405 {
+	missing, post := request(t, h, http.MethodGet, "/parts/5").Code, request(t, h, http.MethodPost, "/").Code
+	if missing != 404 || post != 405 {
 		t.Errorf("got statuses %d and %d", missing, post)
 	}
 }
@@ -55,7 +56,8 @@ func TestHandlerHeaders(t *testing.T) {
 func TestPageHandlerServesThatPage(t *testing.T) {
 	page := rendered(t, Multipart("related", html("<img src=cid:a>"), png("Content-ID: <a>")), byPath)
 	for path, want := range map[string][]byte{"/": page.Bytes(), "/parts/2": PNG(2, 2)} {
-		if got := request(t, page.Handler(), http.MethodGet, path).Body.Bytes(); !bytes.Equal(got, want) {
+		got := request(t, page.Handler(), http.MethodGet, path).Body.Bytes()
+		if !bytes.Equal(got, want) {
 			t.Errorf("%s: got %q", path, got)
 		}
 	}
@@ -128,10 +130,12 @@ func TestOnlyWhatIsNeededIsFetched(t *testing.T) {
 	const head = 4096
 	var s server
 	h := render.Handler(s.message(t), nil)
-	if page := request(t, h, http.MethodGet, "/").Body.String(); !strings.Contains(page, `src="parts/2"`) || s.fetched["2"] > head || s.fetched["3"] > head {
+	page := request(t, h, http.MethodGet, "/").Body.String()
+	if !strings.Contains(page, `src="parts/2"`) || s.fetched["2"] > head || s.fetched["3"] > head {
 		t.Errorf("fetched %v for %s", s.fetched, page)
 	}
-	if picture := request(t, h, http.MethodGet, "/parts/2").Body.Bytes(); !bytes.Equal(picture, PNG(200, 200)) || s.fetched["3"] > head {
+	picture := request(t, h, http.MethodGet, "/parts/2").Body.Bytes()
+	if !bytes.Equal(picture, PNG(200, 200)) || s.fetched["3"] > head {
 		t.Errorf("fetched %v for a picture of %d bytes", s.fetched, len(picture))
 	}
 	_, err := render.HTML(s.message(t), nil)
@@ -142,10 +146,12 @@ func TestOnlyWhatIsNeededIsFetched(t *testing.T) {
 
 func TestFailedFetchIsAnError(t *testing.T) {
 	s := server{broken: "2"}
-	if _, err := render.HTML(s.message(t), nil); !errors.Is(err, errConnection) {
+	_, err := render.HTML(s.message(t), nil)
+	if !errors.Is(err, errConnection) {
 		t.Errorf("got %v", err)
 	}
-	if status := request(t, render.Handler(s.message(t), nil), http.MethodGet, "/parts/2").Code; status != http.StatusBadGateway {
+	status := request(t, render.Handler(s.message(t), nil), http.MethodGet, "/parts/2").Code
+	if status != http.StatusBadGateway {
 		t.Errorf("got status %d", status)
 	}
 }

@@ -176,8 +176,9 @@ func (r *renderer) sheet(l *mhtml.Link, scope string) ([]byte, bool) {
 
 func (r *renderer) hyperlink(p *mhtml.Part, ref *rewrite.Ref) (sanitize.Target, bool) {
 	_, fragment := uri.CutFragment(ref.URL)
-	if url, isWeb := sanitize.WebURL(ref.URL); isWeb && fragment == "" && r.Links == nil {
-		return sanitize.Target{URL: url}, true // Most links are such, and need no matching.
+	webURL, isWeb := sanitize.WebURL(ref.URL)
+	if isWeb && fragment == "" && r.Links == nil {
+		return sanitize.Target{URL: webURL}, true // Most links are such, and need no matching.
 	}
 	l := p.Link(*ref)
 	if fragment != "" && l.ToSelf() {
@@ -188,17 +189,20 @@ func (r *renderer) hyperlink(p *mhtml.Part, ref *rewrite.Ref) (sanitize.Target, 
 		l.Role = rewrite.Load
 		l = l.With(l.Value)
 	}
-	_, isWeb := sanitize.WebURL(l.URL)
 	if l.Target == nil || isWeb {
-		url, ok := sanitize.LinkURL(r.outsideURL(l))
-		if !ok && strings.HasPrefix(strings.ToLower(l.Value), "www.") {
-			url, ok = sanitize.LinkURL(l.Value) // Its base is no web address.
-		}
-		return sanitize.Target{URL: url}, ok
+		return r.outsideTarget(l)
 	}
 	if l.ToSelf() || r.err != nil {
 		return sanitize.Target{}, false
 	}
 	url := r.urlOf(r.download(l.Target), inAttribute, "")
 	return sanitize.Target{URL: url, Download: content.Filename(l.Target)}, r.err == nil
+}
+
+func (r *renderer) outsideTarget(l *mhtml.Link) (sanitize.Target, bool) {
+	url, ok := sanitize.LinkURL(r.outsideURL(l))
+	if !ok && strings.HasPrefix(strings.ToLower(l.Value), "www.") {
+		url, ok = sanitize.LinkURL(l.Value) // Its base is no web address.
+	}
+	return sanitize.Target{URL: url}, ok
 }

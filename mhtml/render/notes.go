@@ -43,7 +43,7 @@ func (r *renderer) addHeaderBlock(top *mhtml.Part) {
 func (r *renderer) startForwarded(top *mhtml.Part) {
 	r.addNote([]byte(`<div class="relink-forwarded"><div class="relink-note relink-label">Forwarded message</div>`))
 	r.addHeaderBlock(top)
-	r.showsSomething = true
+	r.hasOtherContent = true
 }
 
 func (r *renderer) endForwarded(count int) {
@@ -55,7 +55,7 @@ func (r *renderer) endForwarded(count int) {
 func (r *renderer) addNotice(text string) {
 	out := sanitize.AppendText([]byte(`<p class="relink-note relink-notice">`), text)
 	r.addNote(append(out, "</p>\n"...))
-	r.showsSomething = true
+	r.hasOtherContent = true
 }
 
 func (r *renderer) addTitle(text string) {
@@ -72,12 +72,12 @@ func (r *renderer) addFrameNotice(l *mhtml.Link) {
 	}
 	out := appendLink([]byte(`<p class="relink-note relink-notice">A frame on the web was not loaded: `), url, url)
 	r.addNote(append(out, "</p>\n"...))
-	r.showsSomething = true
+	r.hasOtherContent = true
 }
 
 // explainBlankPage says why there is nothing to read, if there is not.
 func (r *renderer) explainBlankPage() {
-	if r.showsSomething {
+	if r.legibleBodies > 0 || r.hasOtherContent {
 		return
 	}
 	text := "This message has no text."
@@ -141,7 +141,7 @@ func (r *renderer) addInvitation(p *mhtml.Part) {
 			out = append(out, "</dd>"...)
 		}
 		r.addNote(append(out, "</dl></div>\n"...))
-		r.showsSomething = true
+		r.hasOtherContent = true
 	}
 }
 

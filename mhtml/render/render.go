@@ -103,14 +103,15 @@ type renderer struct {
 	err error
 
 	// What the bodies have produced so far.
-	blocks         []block
-	styles         [][]byte
-	owner          *sanitize.Page // the one body that has the document to itself, or nil
-	doctype        string
-	boxes          int
-	showsSomething bool
-	hasText        bool
-	hasNotes       bool
+	blocks          []block
+	styles          [][]byte
+	owner           *sanitize.Page // the one body that has the document to itself, or nil
+	doctype         string
+	boxes           int
+	legibleBodies   int  // those that show some text or picture
+	hasOtherContent bool // such as an invitation or a notice
+	hasText         bool
+	hasNotes        bool
 
 	displayed map[*mhtml.Part]bool
 	files     map[fileKey]*file

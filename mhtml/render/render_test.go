@@ -102,7 +102,8 @@ func TestBodyAndAttachments(t *testing.T) {
 		},
 		"XHTML": {Part("application/xhtml+xml", `<html xmlns="http://www.w3.org/1999/xhtml"><script src="a"/>text</html>`), "text", ""},
 	} {
-		if page := rendered(t, c.message, byPath); visible(page) != c.body || attachments(page) != c.attachments {
+		page := rendered(t, c.message, byPath)
+		if visible(page) != c.body || attachments(page) != c.attachments {
 			t.Errorf("%s: shows %q and lists %q", name, visible(page), attachments(page))
 		}
 	}
@@ -120,7 +121,8 @@ func TestPlainText(t *testing.T) {
 		{"; format=Flowed; DelSp=Yes", "a \r\nb", "ab"},
 		{"", "<meta charset=koi8-r>é", "&lt;meta charset=koi8-r&gt;é"},
 	} {
-		if got := string(rendered(t, Part("text/plain"+c.params, c.text), nil).Bytes()); !strings.Contains(got, "\n"+c.want+"\n</pre>") {
+		got := string(rendered(t, Part("text/plain"+c.params, c.text), nil).Bytes())
+		if !strings.Contains(got, "\n"+c.want+"\n</pre>") {
 			t.Errorf("got %s\nwant %s", got, c.want)
 		}
 	}
@@ -132,11 +134,13 @@ func TestRemoteContent(t *testing.T) {
 	tracker := render.Blocked{URL: "http://h/t", Tracker: true}
 	page := rendered(t, message, nil)
 	want := []render.Blocked{{URL: "http://h/s"}, {URL: "https://h/f"}, {URL: "http://h/b"}, {URL: "http://h/i"}, {URL: "http://h/2"}, {URL: "http://h/v"}, tracker}
-	if got := string(page.Bytes()); !slices.Equal(page.Blocked, want) || strings.Contains(got, "//h/") || !strings.Contains(got, "base64,AA") {
+	got := string(page.Bytes())
+	if !slices.Equal(page.Blocked, want) || strings.Contains(got, "//h/") || !strings.Contains(got, "base64,AA") {
 		t.Errorf("blocked %v in %s", page.Blocked, got)
 	}
 	page = rendered(t, message, &render.Options{Remote: func(url string) (string, bool) { return "/proxy/" + url[len(url)-1:], true }})
-	if got := string(page.Bytes()); !slices.Equal(page.Blocked, []render.Blocked{tracker}) || strings.Count(got, "/proxy/") != 7 || !strings.Contains(page.Policy, "img-src data: 'self';") {
+	got = string(page.Bytes())
+	if !slices.Equal(page.Blocked, []render.Blocked{tracker}) || strings.Count(got, "/proxy/") != 7 || !strings.Contains(page.Policy, "img-src data: 'self';") {
 		t.Errorf("through a proxy: blocked %v in %s", page.Blocked, got)
 	}
 }
@@ -149,7 +153,8 @@ func TestLinks(t *testing.T) {
 	for _, found := range regexp.MustCompile(`href="([^"]*)"`).FindAllStringSubmatch(string(page.Bytes()), -1) {
 		hrefs = append(hrefs, found[1])
 	}
-	if want := []string{"http://h/1", "data:application/octet-stream;base64,PHNjcmlwdD4=", "http://h/2"}; !slices.Equal(hrefs, want) || attachments(page) != "a.html" {
+	want := []string{"http://h/1", "data:application/octet-stream;base64,PHNjcmlwdD4=", "http://h/2"}
+	if !slices.Equal(hrefs, want) || attachments(page) != "a.html" {
 		t.Errorf("got %q, attachments %s", hrefs, attachments(page))
 	}
 }
@@ -206,7 +211,8 @@ func TestTIFF(t *testing.T) {
 
 	// Its width and height are the only fields with a 16-bit value of 3.
 	huge := bytes.ReplaceAll(scan.Bytes(), []byte("\x01\x00\x00\x00\x03\x00"), []byte("\x01\x00\x00\x00\xff\x7f"))
-	if unshown := rendered(t, message(huge), nil).Unshown; len(unshown) != 1 || unshown[0].Reason != render.Unsupported {
+	unshown := rendered(t, message(huge), nil).Unshown
+	if len(unshown) != 1 || unshown[0].Reason != render.Unsupported {
 		t.Errorf("a TIFF that claims a gigabyte: got %v", unshown)
 	}
 }
@@ -263,7 +269,8 @@ func TestFragmentsDifferInScope(t *testing.T) {
 		start, _, _ := strings.Cut(rendered(t, message, &render.Options{Fragment: true}).Body.String(), ">")
 		return start
 	}
-	if first := withSheet("a{}"); first != withSheet("a{}") || first == withSheet("b{}") {
+	first := withSheet("a{}")
+	if first != withSheet("a{}") || first == withSheet("b{}") {
 		t.Errorf("the scope in %s does not follow from the message", first)
 	}
 }
@@ -271,12 +278,14 @@ func TestFragmentsDifferInScope(t *testing.T) {
 func TestRepeatedPicturesAreWrittenOnce(t *testing.T) {
 	for _, use := range []string{`<p style="background:url(a)">x`, `<table><td background=a>x</table>`, `<style>p{background:url(a)}</style>x`} {
 		message := Multipart("related", At("", "text/html", strings.Repeat(use, 2000)), Image("a", 100))
-		if copies := bytes.Count(rendered(t, message, nil).Bytes(), []byte("data:image/png")); copies != 1 {
+		copies := bytes.Count(rendered(t, message, nil).Bytes(), []byte("data:image/png"))
+		if copies != 1 {
 			t.Errorf("%s: %d copies", use, copies)
 		}
 	}
 	message := Multipart("related", At("", "text/html", strings.Repeat("<img src=a>", 500)), Image("a", 190))
-	if size := len(rendered(t, message, nil).Bytes()); size > 5*len(message) {
+	size := len(rendered(t, message, nil).Bytes())
+	if size > 5*len(message) {
 		t.Errorf("%d bytes became %d", len(message), size)
 	}
 }
@@ -345,7 +354,8 @@ func FuzzRender(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if page, err := render.HTML(m, nil); err == nil && (!utf8.Valid(page.Bytes()) || tag.Match(page.Bytes())) {
+		page, err := render.HTML(m, nil)
+		if err == nil && (!utf8.Valid(page.Bytes()) || tag.Match(page.Bytes())) {
 			t.Fatalf("got %q", page.Bytes())
 		}
 	})

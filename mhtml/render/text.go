@@ -23,17 +23,19 @@ func (r *renderer) addText(p *mhtml.Part) {
 	if first == "-----BEGIN PGP MESSAGE-----" {
 		r.addNotice(encryptedNotice)
 	}
-	r.showsSomething = true
+	r.legibleBodies++
 	r.hasText = true
 	size := 0
 	for _, line := range lines {
 		size += len(line.Text) + 1
 	}
-	w := textWriter{renderer: r, part: p, out: make([]byte, 0, size+size/8+256)}
+	w := textWriter{renderer: r, part: p, maxSize: 1<<20 + 4*size}
+	w.out = make([]byte, 0, size+size/8+256)
+	w.run = make([]byte, 0, size)
 	w.out = append(w.out, `<div class="relink-text">`...)
 	written := 0
 	if r.FoldQuotes {
-		for _, history := range content.TextHistory(p, lines) {
+		for _, history := range r.content.TextHistory(p, lines) {
 			w.writeLines(lines[written:history.Start])
 			w.out = append(w.out, sanitize.FoldStart...)
 			w.writeLines(lines[history.Start:history.End])
@@ -61,18 +63,20 @@ type textWriter struct {
 	part  *mhtml.Part
 	out   []byte
 	level int
-	run   []byte // the lines that wait to be written, all of one level
+	// maxSize bounds the markup for bars. Past it, quotes keep their marks.
+	maxSize int
+	run     []byte // the lines that wait to be written, all of one level
 }
 
 // writeLines writes whole lines and leaves no quote open.
 func (w *textWriter) writeLines(lines []content.Line) {
 	for _, line := range lines {
 		level := min(line.Quote, maxQuoteLevels)
+		if len(w.out) > w.maxSize {
+			level = 0
+		}
 		if level != w.level {
 			w.changeLevel(level)
-		}
-		if w.err != nil {
-			return
 		}
 		for range line.Quote - level {
 			w.run = append(w.run, "> "...)
@@ -96,7 +100,6 @@ func (w *textWriter) changeLevel(level int) {
 	for ; w.level < level; w.level++ {
 		w.out = append(w.out, `<blockquote type="cite" dir="auto">`...)
 	}
-	w.fail(w.account.Fits(int64(len(w.out))))
 }
 
 // appendLinkedText appends text of a part with its URLs as links.

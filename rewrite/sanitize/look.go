@@ -131,7 +131,8 @@ func (l *look) appendWidthMark(out []byte, attribute float64, style *dimensions)
 // In these rules "$" stands for the scope.
 const (
 	boxRules = `$:where(relink-html){display:flow-root;background-color:Canvas;color:CanvasText}` +
-		`$:where(relink-body){display:block;margin:8px}`
+		`$:where(relink-body){display:block;margin:8px}` +
+		`$:where(img:not(table img)){max-width:100%;object-fit:contain}` // A box may be narrow in a wide window.
 	// The page around a box decides the layout mode, so these restore what tables inherit in the document's own.
 	quirksTableRule = `$:where(table){color:inherit;font-size:medium;font-style:normal;font-weight:normal;` +
 		`line-height:normal;white-space:normal;text-align:start}`
@@ -139,6 +140,7 @@ const (
 
 	narrowRules = `@media print,(max-width:640px){$:where(body,relink-body){overflow-wrap:break-word}` +
 		`$:where(img,video){max-width:calc(100vw - 16px);object-fit:contain}` +
+		`$:where(img:not(table img)){max-width:100%}` + // In a table, a percentage would let the column collapse.
 		`$:where(pre){white-space:pre-wrap}$:where([nowrap]){white-space:normal}}` +
 		// Paper cannot scroll, so a table of many columns breaks its words before it loses any.
 		`@media print{$:where(tr:has(>:nth-child(6))>*){overflow-wrap:anywhere;white-space:normal!important}}`

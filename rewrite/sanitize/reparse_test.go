@@ -27,7 +27,8 @@ var (
 func checkCSS(css string) error {
 	bare := cssString.ReplaceAllString(strings.NewReplacer(`type("`, `type(" `).Replace(dataImage.ReplaceAllString(css, " ")), "\x01")
 	bare = regexp.MustCompile(`(?i)type\([^)]*\)`).ReplaceAllString(bare, "")
-	if found := cssHazard.FindString(bare); found != "" && !strings.Contains(found, ")") {
+	found := cssHazard.FindString(bare)
+	if found != "" && !strings.Contains(found, ")") {
 		return fmt.Errorf("CSS holds %q", found)
 	}
 	for _, call := range cssFunction.FindAllString(bare, -1) {
@@ -80,7 +81,8 @@ func checkReparsed(src []byte) error {
 		return nil // Past a limit there is no output.
 	}
 	var out bytes.Buffer
-	if _, err := page.WriteTo(&out); err != nil || !utf8.Valid(out.Bytes()) {
+	_, err = page.WriteTo(&out)
+	if err != nil || !utf8.Valid(out.Bytes()) {
 		return fmt.Errorf("the output is not UTF-8 (%w)", err)
 	}
 	for _, scripting := range []bool{true, false} {

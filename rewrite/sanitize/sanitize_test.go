@@ -57,7 +57,8 @@ type change struct{ src, want string }
 func expectBodies(t *testing.T, opts *Options, changes []change) {
 	t.Helper()
 	for _, c := range changes {
-		if got := string(sanitized(t, c.src, opts).Body); got != c.want {
+		got := string(sanitized(t, c.src, opts).Body)
+		if got != c.want {
 			t.Errorf("%s\n got %s\nwant %s", c.src, got, c.want)
 		}
 	}
@@ -150,7 +151,8 @@ func TestTrackers(t *testing.T) {
 		`<img src=a width=340 height=400 hidden>`:            false,
 		`<img src=a width=340 style="width:0;max-height:0">`: false,
 	} {
-		if got := !strings.Contains(string(sanitized(t, tag, viaProxy()).Body), "/p/a"); got != want {
+		got := !strings.Contains(string(sanitized(t, tag, viaProxy()).Body), "/p/a")
+		if got != want {
 			t.Errorf("%s: a tracker is %v", tag, got)
 		}
 	}
@@ -160,7 +162,8 @@ func TestOnlyPicturesLeaveMarks(t *testing.T) {
 	for tag, want := range map[string]bool{
 		`<img src=a>`: true, `<img src=a alt=b>`: true, `<img src=a width=1 height=1>`: false, `<img src=a width=600 height=2>`: false,
 	} {
-		if got := strings.Contains(string(sanitized(t, tag, nil).Body), "data-relink-missing"); got != want {
+		got := strings.Contains(string(sanitized(t, tag, nil).Body), "data-relink-missing")
+		if got != want {
 			t.Errorf("%s: a mark is %v", tag, got)
 		}
 	}
@@ -175,7 +178,8 @@ func TestBlank(t *testing.T) {
 		`<img src=a>`:                                              false,
 		`<svg><rect/></svg>`:                                       false,
 	} {
-		if got := sanitized(t, src, viaProxy()).Blank; got != want {
+		got := sanitized(t, src, viaProxy()).Blank
+		if got != want {
 			t.Errorf("%s: blank is %v", src, got)
 		}
 	}
@@ -189,7 +193,8 @@ func TestColorScheme(t *testing.T) {
 		fmt.Sprintf(dark, "color:#fff"):                      `<meta name="color-scheme" content="light dark">`,
 		fmt.Sprintf(dark, "color:#fff;background:#000"):      "",
 	} {
-		if got := sanitized(t, src, nil).ColorSchemeTag(); got != want {
+		got := sanitized(t, src, nil).ColorSchemeTag()
+		if got != want {
 			t.Errorf("%s: got %s", src, got)
 		}
 	}
@@ -203,7 +208,8 @@ func TestXHTML(t *testing.T) {
 		{start + `<script>no</script><textarea><b>a</b></textarea>`, `<textarea disabled="">a</textarea>`},
 	})
 	page := sanitized(t, start+`<style>/*<![CDATA[*/ a > b{color:red} /*]]>*/ i &gt; u{color:blue}</style>`, opts)
-	if styles := string(page.Styles); !strings.Contains(styles, "a > b{color:red;}\ni > u{color:blue;}") {
+	styles := string(page.Styles)
+	if !strings.Contains(styles, "a > b{color:red;}\ni > u{color:blue;}") {
 		t.Errorf("got %s", styles)
 	}
 }
@@ -248,7 +254,8 @@ func TestScopedAttributes(t *testing.T) {
 		{`<!doctype html><p style="color:fff;width:8">`, `<p style="color:fff;width:8;">`},
 		{`<svg id=a><use href=#a fill=url(#a) /></svg>`, `<svg id="s-a"><use fill="url(#s-a)" href="#s-a"/></svg>`},
 	})
-	if _, err := HTML(nil, &Options{Scope: "a{}"}); !errors.Is(err, ErrScope) {
+	_, err := HTML(nil, &Options{Scope: "a{}"})
+	if !errors.Is(err, ErrScope) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -261,7 +268,8 @@ func TestLayoutModeIsKept(t *testing.T) {
 		{`<!DOCTYPE HTML PUBLIC "-//W3C//DTD HTML 4.0 Transitional//EN">`, ""},
 		{`<!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Transitional//EN" "x.dtd">`, `<!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Transitional//EN" "">`},
 	} {
-		if got := sanitized(t, c.src+"<p>", nil).Doctype; got != c.want {
+		got := sanitized(t, c.src+"<p>", nil).Doctype
+		if got != c.want {
 			t.Errorf("%s: got %q", c.src, got)
 		}
 	}
@@ -280,7 +288,8 @@ func TestOutputLimit(t *testing.T) {
 		Load: func(rewrite.Ref, bool) (string, bool) { return strings.Repeat("x", 100), true },
 	}
 	for _, src := range []string{strings.Repeat("<img src=a>", 20), "<style>" + strings.Repeat("a{background:url(a)}", 20)} {
-		if _, err := HTML([]byte(src), opts); !errors.Is(err, rewrite.ErrOutputSize) {
+		_, err := HTML([]byte(src), opts)
+		if !errors.Is(err, rewrite.ErrOutputSize) {
 			t.Errorf("%.30s: got %v", src, err)
 		}
 	}
