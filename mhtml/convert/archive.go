@@ -25,6 +25,7 @@ func MHTML(m *mhtml.Message, opts *Options) (*File, error) {
 	a := &archiveFormat{separate: newSeparate(c), names: uniquename.Set{}, taken: map[string]bool{}}
 	c.format = a
 	c.inChromium = true
+	c.keepsWebLinks = true
 	a.locate = a.locateEntry
 	a.names.Add(indexName)
 

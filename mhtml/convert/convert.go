@@ -91,14 +91,15 @@ type converter struct {
 	content *content.Content
 	account *walk.Account
 
-	root       *mhtml.Part // the part that the first page stands for, if it is a saved page
-	isFrameset bool        // the first page has no body to add to
-	inChromium bool        // the result is for Chromium's view of an archive
-	reported   map[string]bool
-	counted    map[*mhtml.Part]bool // their dangling links are in the report
-	loaded     map[*mhtml.Part]bool // by any page
-	sheetPages map[*mhtml.Part]bool // the sheets of a workbook, which stand in the first page
-	sprites    *walk.Walk[*mhtml.Part, *rope]
+	root          *mhtml.Part // the part that the first page stands for, if it is a saved page
+	isFrameset    bool        // the first page has no body to add to
+	inChromium    bool        // the result is for Chromium's view of an archive
+	keepsWebLinks bool        // a hyperlink leads to the web even if the archive holds its page
+	reported      map[string]bool
+	counted       map[*mhtml.Part]bool // their dangling links are in the report
+	loaded        map[*mhtml.Part]bool // by any page
+	sheetPages    map[*mhtml.Part]bool // the sheets of a workbook, which stand in the first page
+	sprites       *walk.Walk[*mhtml.Part, *rope]
 }
 
 func newConverter(m *mhtml.Message, opts *Options) (*converter, error) {

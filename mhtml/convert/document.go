@@ -1,6 +1,8 @@
 package convert
 
 import (
+	"strings"
+
 	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/mediatype"
@@ -103,6 +105,9 @@ func (c *converter) open(in input) (*document, error) {
 	if in.placement == asSprite {
 		opts.IDPrefix = spritePrefix(in.part)
 	}
+	if c.keepsWebLinks && c.Links == nil && !c.InFrame && in.placement != asMailBody && in.placement != asWorksheet {
+		opts.Keep = isPlainWebLink
+	}
 	inert, err := sanitize.Saved(in.text, in.syntax, &opts)
 	if err != nil {
 		return nil, c.account.Explain(err)
@@ -116,6 +121,9 @@ func (c *converter) open(in input) (*document, error) {
 	}
 	return d, nil
 }
+
+// isPlainWebLink reports whether a hyperlink leads to the web, and not to an anchor that may be in its own page.
+func isPlainWebLink(ref *rewrite.Ref) bool { return isWeb(ref.URL) && !strings.Contains(ref.URL, "#") }
 
 func match(holder *mhtml.Part, gap *sanitize.Gap) *mhtml.Link {
 	if gap.Kind == sanitize.SrcdocGap || gap.Ref.IsFragment() || uri.Scheme(gap.Ref.URL) == "data" { // They name no part.

@@ -89,6 +89,9 @@ func (c *converter) isFirstPage(p *mhtml.Part) bool {
 
 // offeredFiles are those of a saved page that a reader could not reach otherwise.
 func (c *converter) offeredFiles() []*mhtml.Part {
+	if !slices.ContainsFunc(c.message.Parts(), c.mayBeOffered) { // Most archives hold only resources.
+		return nil
+	}
 	var parts []*mhtml.Part
 	seen := map[*mhtml.Part]bool{c.root: true}
 	for _, body := range c.content.Bodies {
@@ -103,6 +106,11 @@ func (c *converter) offeredFiles() []*mhtml.Part {
 		}
 	}
 	return parts
+}
+
+func (c *converter) mayBeOffered(p *mhtml.Part) bool {
+	isResource := (c.loaded[p] || p.InAggregate() && p.Location() != "") && !p.IsAttachment()
+	return p != c.root && p != c.message.Top() && !isResource
 }
 
 func (c *converter) addDownloads(page *document) error {

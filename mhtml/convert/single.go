@@ -17,6 +17,7 @@ func HTML(m *mhtml.Message, opts *Options) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.keepsWebLinks = true
 	c.format = &single{
 		converter: c,
 		documents: walk.New[use, *resource](c.account),

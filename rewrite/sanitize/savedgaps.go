@@ -21,7 +21,8 @@ func (w *savedWriter) attributeGaps(t *rewrite.Token) {
 		w.srcdocGap(t)
 		return
 	}
-	var own []*rewrite.Ref
+	var buffer [4]*rewrite.Ref
+	inPlace := buffer[:0] // They are written last, since the gaps of a tag share one offset.
 	for i := range t.Refs {
 		ref := &t.Refs[i]
 		switch {
@@ -29,8 +30,10 @@ func (w *savedWriter) attributeGaps(t *rewrite.Token) {
 		case ref.Attribute == "srcset":
 			w.candidateGap(t, ref)
 		case ref.IsFragment() && t.Namespace == rewrite.SVGNamespace && t.Name != "a" && t.Name != "image":
-			own = append(own, ref)
+			inPlace = append(inPlace, ref) // It names an element of this document.
 		case isHrefAttribute(ref.Attribute) && !takesHref(t):
+		case ref.Role == rewrite.Hyperlink && !ref.IsFragment() && w.Keep != nil && w.Keep(ref):
+			inPlace = append(inPlace, ref)
 		default:
 			gap := w.gapHere(AttributeGap, ref)
 			gap.Before = gapOpeners()[ref.Attribute]
@@ -38,8 +41,14 @@ func (w *savedWriter) attributeGaps(t *rewrite.Token) {
 			w.addGap(&gap)
 		}
 	}
-	for _, ref := range own { // They name an element of this document.
-		w.Text = appendQuoted(w.Text, ref.Attribute, []byte("#"+w.IDPrefix+ref.Value[1:]), w.attributeEscapes())
+	for _, ref := range inPlace {
+		url := ref.URL
+		if ref.IsFragment() {
+			url = "#" + w.IDPrefix + ref.Value[1:]
+		}
+		w.Text = append(w.Text, gapOpeners()[ref.Attribute]...)
+		w.Text = appendEscaped(w.Text, url, w.attributeEscapes())
+		w.Text = append(w.Text, '"')
 	}
 }
 
