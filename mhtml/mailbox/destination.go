@@ -29,9 +29,11 @@ func (in *Input) newDestination(path string, placeOf func(*file) string) (*desti
 	if path == "" {
 		return nil, errors.New("the output has no path")
 	}
+	endsLikeFolder := os.IsPathSeparator(path[len(path)-1])
+	path = filepath.Clean(path) // Joining does this too, and the guard must see the path that is written.
 	d := &destination{
 		path:     path,
-		isFolder: os.IsPathSeparator(path[len(path)-1]) || isFolder(path),
+		isFolder: endsLikeFolder || isFolder(path),
 		placeOf:  placeOf,
 		privacy:  privacy{output: realPath(path), stdin: in.privacy.stdin},
 		ownNames: uniquename.Set{},

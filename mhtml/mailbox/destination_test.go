@@ -185,3 +185,27 @@ func TestPermCountsEveryFolderAbove(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestAMissingFolderInThePathDoesNotGetPastTheGuard(t *testing.T) {
+	root := writeTree(t, map[string]string{"a.eml": linked})
+	for _, in := range []string{root, root + "/a.eml"} {
+		out := root + "/missing/../" + strings.TrimPrefix(in, root)
+		if _, err := mailbox.Open([]string{in}, nil).Mirror(out); !errors.Is(err, mailbox.ErrOverwritesInput) {
+			t.Errorf("%s: got %v", out, err)
+		}
+	}
+}
+
+func TestPathsFromAWorkingFolderThatIsALink(t *testing.T) {
+	files := map[string]string{"real/a.eml": linked, "real/sub/b.eml": plain, "a.eml": plain}
+	root := writeTree(t, files)
+	Must(t, os.Symlink("real/sub", root+"/link"))
+	t.Chdir(root + "/link")
+	mirror(t, "b.eml", "../copy.eml", nil)
+	inPlace(t, "../a.eml", toCID)
+
+	Must(t, os.Remove(root+"/link"))
+	files["real/a.eml"] = fixed(linked)
+	files["real/copy.eml"] = plain
+	expectTree(t, root, files)
+}

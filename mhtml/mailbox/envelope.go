@@ -10,7 +10,8 @@ import (
 
 // inEnvelope returns the outcome's content as its file stores it: with what stood around the message.
 func (o *Outcome) inEnvelope() io.WriterTo {
-	if len(o.opening) == 0 || o.isConverted() && o.emlx != nil {
+	hasEnvelope := len(o.opening)+len(o.closing) > 0
+	if !hasEnvelope || o.isConverted() && o.emlx != nil {
 		return o.content()
 	}
 	return enveloped{o}

@@ -24,7 +24,7 @@ func (in *Input) NewFolder(path string) (*Folder, error) {
 		return nil, err
 	}
 	const usualPerm = 0o666
-	folder, err := atomicfile.CreateFolder(path, atomicfile.Options{Perm: usualPerm, Guard: dest.guard.check})
+	folder, err := atomicfile.CreateFolder(dest.path, atomicfile.Options{Perm: usualPerm, Guard: dest.guard.check})
 	if err != nil {
 		return nil, err
 	}

@@ -28,6 +28,7 @@ func (in *Input) unwrap(m *Message) error {
 		}
 		m.Data = converted.Data
 		m.converted = converted
+		m.defects = converted.Defects
 		f.isGzipped = f.format == unpack.Gzip
 		f.isUnwrapped = true
 		f.format = converted.Format
@@ -83,7 +84,12 @@ func (m *Message) toMIME(opts *mhtml.Options) (*unpack.File, error) {
 	if m.file != nil {
 		path = m.file.path
 	}
-	return unpack.Convert(data, path, opts)
+	converted, err := unpack.Convert(data, path, opts)
+	if err != nil {
+		return nil, err
+	}
+	m.defects = converted.Defects
+	return converted, nil
 }
 
 // nameConverted finds the name that a file gets in a copy of the input, if that is in another format.

@@ -223,6 +223,17 @@ func TestDamagedGzipGivesWhatCanBeRead(t *testing.T) {
 	}
 }
 
+func TestDamageInAContainerIsAWarningForEveryFunction(t *testing.T) {
+	content := gzipped(plain)
+	root := writeTree(t, map[string]string{"a.gz": content[:len(content)-4], "b.emlx": "999\n" + plain + propertyList})
+	var warnings []string
+	opts := &mailbox.Options{Report: func(o *mailbox.Outcome) { warnings = append(warnings, o.Warnings...) }}
+	_, err := mailbox.Run(t.Context(), mailbox.Open([]string{root}, nil).Messages(), parsed, mailbox.ToWriter(io.Discard), opts)
+	if want := []string{string(unpack.DamagedGzip), string(unpack.WrongByteCount)}; err != nil || !slices.Equal(warnings, want) {
+		t.Errorf("got %q, %v", warnings, err)
+	}
+}
+
 func TestContainersAreOpenedOnlyForReaders(t *testing.T) {
 	for _, path := range Corpus(t, "tnef") {
 		content := Read(t, path)

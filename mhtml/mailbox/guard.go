@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 )
 
@@ -15,8 +16,8 @@ var ErrOverwritesInput = errors.New("the output would overwrite an input")
 // guard keeps outputs off the inputs. It knows files by their identity, not
 // their path, so no link and no other spelling of a name gets past it.
 type guard struct {
-	// isFresh is set if nothing was at the output path, so that no input can be there.
-	isFresh bool
+	// fresh is the output path and a separator if nothing was there, so that no input can lie below it.
+	fresh string
 	// folders holds the real paths of the input folders that lie within the output.
 	folders []string
 	// files lists the input, which is needed only once an output would replace something.
@@ -27,7 +28,11 @@ type guard struct {
 // folder must hold nothing yet, and is then left out of the input.
 func (in *Input) newGuard(output string) (*guard, error) {
 	outputInfo, err := os.Stat(output)
-	g := &guard{isFresh: errors.Is(err, fs.ErrNotExist), files: sync.OnceValue(in.fileIDs)}
+	isFresh := errors.Is(err, fs.ErrNotExist)
+	g := &guard{files: sync.OnceValue(in.fileIDs)}
+	if isFresh {
+		g.fresh = output + string(filepath.Separator)
+	}
 	realOutput := realPath(output)
 	for _, path := range in.paths {
 		info := in.stat(path)
@@ -45,7 +50,7 @@ func (in *Input) newGuard(output string) (*guard, error) {
 			g.folders = append(g.folders, folder)
 		}
 		if contains(folder, realOutput) {
-			if !g.isFresh && !isEmptyFolder(output) {
+			if !isFresh && !isEmptyFolder(output) {
 				return nil, fmt.Errorf("%s lies within the input %s and is not empty: %w", output, path, ErrOverwritesInput)
 			}
 			if err := in.leaveOut(output); err != nil {
@@ -58,7 +63,7 @@ func (in *Input) newGuard(output string) (*guard, error) {
 
 // check refuses a path that is an input file, or lies in an input folder.
 func (g *guard) check(path string) error {
-	if g.isFresh {
+	if g.fresh != "" && strings.HasPrefix(path, g.fresh) {
 		return nil
 	}
 	for _, folder := range g.folders {
@@ -132,20 +137,25 @@ func isEmptyFolder(path string) bool {
 	return err == nil && len(entries) == 0
 }
 
-// realPath resolves the links in a path, as far as it exists.
+// realPath returns an absolute path with the links resolved, as far as it exists.
 func realPath(path string) string {
-	absolute, err := filepath.Abs(path)
+	resolved, err := filepath.EvalSymlinks(path)
 	if err != nil {
-		return path
+		parent := filepath.Dir(path)
+		if parent == path {
+			return path
+		}
+		return filepath.Join(realPath(parent), filepath.Base(path))
 	}
-	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
+	if filepath.IsAbs(resolved) {
 		return resolved
 	}
-	parent := filepath.Dir(absolute)
-	if parent == absolute {
-		return absolute
+	// filepath.Abs would go up from the working folder as the shell names it, which may be through a link.
+	workingFolder, err := os.Getwd()
+	if err != nil {
+		return resolved
 	}
-	return filepath.Join(realPath(parent), filepath.Base(absolute))
+	return filepath.Join(realPath(workingFolder), resolved)
 }
 
 // contains reports whether path is folder or lies within it. Both must be real paths.

@@ -42,7 +42,7 @@ func (s *inPlaceSink) Put(o *Outcome) error {
 	case o.mbox != nil:
 		s.putInMbox(o)
 		return nil
-	case o.Err == nil && o.file != nil && !o.file.keepsFormat():
+	case !o.failed() && o.file != nil && !o.file.keepsFormat():
 		return formatError(o.file)
 	case !o.hasOutput():
 		return nil

@@ -90,8 +90,8 @@ func (in *Input) Messages() iter.Seq2[*Message, error] {
 // Size adds up the sizes of the input's files, for a progress bar. A stream counts 0.
 func (in *Input) Size() int64 {
 	var total int64
-	for f := range in.files() {
-		if f.role != mailFile {
+	for f, err := range in.files() {
+		if err != nil || f.role != mailFile {
 			continue
 		}
 		info, err := os.Stat(f.path)

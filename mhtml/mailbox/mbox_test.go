@@ -97,7 +97,7 @@ func TestMMDF(t *testing.T) {
 	}{
 		"bare":            {mark + linked + mark + mark + trap + mark, []string{linked, trap}},
 		"From lines":      {strings.Repeat(mark+separator+linked+"\n"+mark, 3), []string{linked, linked, linked}},
-		"one mark":        {mark + linked + mark + plain, []string{linked, plain}},
+		"one mark":        {mark + linked + mark + plain + mark + plain, []string{linked, plain, plain}},
 		"one message":     {mark + linked + mark + "\n", []string{linked}},
 		"no closing mark": {mark + plain + mark + mark + linked, []string{plain, linked}},
 	} {

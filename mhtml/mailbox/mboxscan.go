@@ -111,7 +111,7 @@ func (s *mboxScanner) messagesFrom(first extent) iter.Seq[extent] {
 				return
 			}
 			if s.stream != nil {
-				s.stream.letGo(e.end)
+				s.stream.letGo(e.end - 1) // The search for the next end starts at a line end.
 			}
 		}
 	}

@@ -35,8 +35,9 @@ type Message struct {
 	// an mbox's separator line and the blank line before the next one.
 	opening, closing []byte
 
-	emlx      []byte       // the whole of an .emlx file
-	converted *unpack.File // set if the file was converted as it was read
+	emlx      []byte             // the whole of an .emlx file
+	converted *unpack.File       // set if the file was converted as it was read
+	defects   []mhtml.DefectKind // what a conversion found, which Run adds to the warnings
 
 	buffer  []byte // the pooled memory that Data is in
 	scratch []byte // pooled memory for decoded parts

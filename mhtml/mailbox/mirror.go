@@ -53,7 +53,7 @@ func (s *mirrorSink) Put(o *Outcome) error {
 			return err
 		}
 		return s.writeInMaildir(f, name, o.inEnvelope())
-	case o.Err != nil:
+	case o.failed():
 		return nil
 	}
 	if s.isNamed(f) {
@@ -176,13 +176,13 @@ func (s *mirrorToSink) Put(o *Outcome) error {
 	case o.mbox != nil:
 		s.mboxes.mirror(o, s.createMbox)
 		return nil
-	case o.Err != nil:
+	case o.failed():
 		return nil
 	}
 	return commit(s.out, o.inEnvelope())
 }
 
-func (s *mirrorToSink) keepUnread(m *Message) error {
+func (s *mirrorToSink) keepUnread(m *Message) error { //nolint:unparam // It implements unreadKeeper.
 	if m.mbox != nil {
 		s.mboxes.mirrorUnread(m, s.createMbox)
 	}

@@ -27,7 +27,7 @@ func WriteFile(path string, content io.WriterTo, sources ...string) error {
 		}
 		opts.Perm &= dest.filePerm(f)
 	}
-	return writeNamed(path, content, opts)
+	return writeNamed(dest.path, content, opts)
 }
 
 // output is a file being written.

@@ -78,7 +78,9 @@ func (r *Result) isChanged() bool {
 	return r.Rewritten > 0 || isMessage && edited.Changed()
 }
 
-func (o *Outcome) hasOutput() bool { return o.Output != nil && o.Err == nil }
+func (o *Outcome) failed() bool { return o.Err != nil }
+
+func (o *Outcome) hasOutput() bool { return o.Output != nil && !o.failed() }
 
 // content returns what a sink should write: the output, or else the message as it is.
 func (o *Outcome) content() io.WriterTo {

@@ -44,9 +44,6 @@ func RewriteWith(opts *mhtml.Options, change func(*Message, *mhtml.Message) (Res
 		if msg.CutOff() {
 			result.Warnings = append(result.Warnings, string(mhtml.NoClosingBoundary))
 		}
-		for _, defect := range source.Defects {
-			result.Warnings = append(result.Warnings, string(defect))
-		}
 		return result, nil
 	}
 }

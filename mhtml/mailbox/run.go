@@ -96,6 +96,9 @@ func (r *runner) process(it *item) {
 		it.Counts.Add(SkippedDeleted, 1)
 	} else {
 		it.Result, it.Err = r.work(it.Message)
+		for _, defect := range it.defects {
+			it.Warnings = append(it.Warnings, string(defect))
+		}
 	}
 	if !r.sink.Ordered(it.Message) {
 		r.handleSinkError(it, r.sink.Put(&it.Outcome))

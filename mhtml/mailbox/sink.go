@@ -39,7 +39,7 @@ type writerSink struct{ out *bufio.Writer }
 func (*writerSink) Ordered(*Message) bool { return true }
 
 func (s *writerSink) Put(o *Outcome) error {
-	if o.Err != nil || o.Skipped {
+	if o.failed() || o.Skipped {
 		return nil
 	}
 	if o.needsFolder() {

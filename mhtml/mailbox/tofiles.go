@@ -51,7 +51,7 @@ func (*filesSink) Ordered(m *Message) bool { return m.file == nil }
 func (*filesSink) Close() error { return nil }
 
 func (s *filesSink) Put(o *Outcome) error {
-	if o.Err != nil || o.Skipped {
+	if o.failed() || o.Skipped {
 		return nil
 	}
 	f := s.fileOf(o.Message)
