@@ -233,13 +233,14 @@ func (p property) time() (clock time.Time, zone string) {
 func (p property) duration() time.Duration {
 	const day = 24 * time.Hour
 	units := map[rune]time.Duration{'W': 7 * day, 'D': day, 'H': time.Hour, 'M': time.Minute, 'S': time.Second}
-	var total, count time.Duration
+	var total time.Duration
+	count := 0
 	for _, r := range p.value {
 		if '0' <= r && r <= '9' {
-			count = count*10 + time.Duration(r-'0')
+			count = count*10 + int(r-'0')
 			continue
 		}
-		total += count * units[r]
+		total += time.Duration(count) * units[r]
 		count = 0
 	}
 	return total

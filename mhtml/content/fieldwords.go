@@ -148,7 +148,8 @@ func encodedWordLength(text string) int {
 	_, rest, _ = strings.Cut(rest, "?")
 	encoding, rest, _ := strings.Cut(rest, "?")
 	_, rest, _ = strings.Cut(rest, "?")
-	if len(encoding) != 1 || !strings.Contains("bBqQ", encoding) || !strings.HasPrefix(rest, "=") {
+	isKnown := strings.EqualFold(encoding, "b") || strings.EqualFold(encoding, "q")
+	if !isKnown || !strings.HasPrefix(rest, "=") {
 		return 0
 	}
 	return len(text) - len(rest) + len("=")

@@ -17,6 +17,7 @@ const (
 	to
 	subject
 	otherField
+	transportField // no client shows it above a quote, so somebody has pasted a whole message
 )
 
 // headerBlock is what has been seen of a run of lines like "From: Ann".
@@ -26,6 +27,7 @@ type headerBlock struct {
 	hasAddress bool
 	hasTime    bool
 	hasDigits  bool
+	saysDate   bool // as a message's own header does, where Outlook says "Sent"
 }
 
 // maxHeaderLines leaves room for a long list of recipients.
@@ -43,7 +45,10 @@ func (f *finder) headerBlockEnd(i int, setOff bool) int {
 			label = strings.ToLower(label)
 		}
 		known := words().fields[label]
+		block.saysDate = block.saysDate || label == "date"
 		switch {
+		case known == transportField:
+			return i
 		case known != 0 && (known == otherField || block.fields&known == 0):
 			block.fields |= known | fieldsWithin(value)
 			block.labelled++
@@ -59,6 +64,18 @@ func (f *finder) headerBlockEnd(i int, setOff bool) int {
 		block.hasDigits = block.hasDigits || hasDigit(value)
 	}
 	return f.endIfHeaderBlock(&block, setOff, i, end)
+}
+
+// pastedHeaderEnd returns the end of the raw header block that goes on at line i, or i if none does.
+func (f *finder) pastedHeaderEnd(i int) int {
+	if label, _, ok := cutLabel(f.text(i)); !ok || words().fields[label] != transportField {
+		return i
+	}
+	end := i + 1
+	for end < len(f.lines) && f.lines[end].Gap == 0 && !f.isQuoted(end) {
+		end++
+	}
+	return end
 }
 
 // fieldsWithin finds the further fields of a header block that has lost its line breaks.
@@ -103,8 +120,9 @@ func (f *finder) endIfHeaderBlock(b *headerBlock, setOff bool, start, end int) i
 	case f.lines[start].ClientMark && b.labelled >= 3:
 		isBlock = true
 	case f.purpose == Original:
-		// Web forms and tickets have such fields too, but seldom all of these.
-		isBlock = has(from|date|to|subject) || has(from|date|subject) && b.hasAddress && setOff
+		// Web forms, digests and pasted articles have such fields too.
+		byClient := !b.saysDate || f.isSetOffInHTML(start)
+		isBlock = byClient && has(from|date|subject) && (has(to) || b.hasAddress && setOff)
 	case has(from | subject):
 		isBlock = count >= 3 || b.hasAddress && setOff
 	case has(from):

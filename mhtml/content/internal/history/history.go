@@ -12,42 +12,9 @@ package history
 import (
 	"iter"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/relink/relink/mhtml/content/internal/outline"
 )
-
-// Purpose is what a message's header block says it is.
-type Purpose uint8
-
-// The purposes of a message.
-const (
-	Unknown  Purpose = iota // it has no subject
-	Original                // it has a subject and answers nothing
-	Reply
-	Forward
-)
-
-// PurposeOf judges by the subject, and by whether the message refers to another.
-func PurposeOf(subject string, hasReferences bool) Purpose {
-	rest := strings.TrimSpace(subject)
-	for strings.HasPrefix(rest, "[") && !strings.HasPrefix(rest, "[Fwd:") {
-		_, rest, _ = strings.Cut(rest, "]") // A list or a gateway has put its tag first.
-		rest = strings.TrimSpace(rest)
-	}
-	prefix, _, _ := cutLabel(strings.TrimPrefix(rest, "["))
-	prefix = strings.TrimRight(prefix, "[]()^0123456789")
-	switch {
-	case words().forwardPrefixes[prefix] || strings.HasSuffix(rest, "(fwd)") && !words().replyPrefixes[prefix]:
-		return Forward
-	case hasReferences || words().replyPrefixes[prefix]:
-		return Reply
-	case subject == "":
-		return Unknown
-	}
-	return Original
-}
 
 // Range is the lines from Start up to but not including End.
 type Range struct{ Start, End int }
@@ -128,36 +95,6 @@ func (f *finder) ownStart() int {
 	return f.found[len(f.found)-1].End
 }
 
-// hasMarks holds for quote marks that are still in a line's text, as in HTML or after an indent.
-func hasMarks(line *outline.Line) bool {
-	text := strings.TrimLeft(line.Text, " ")
-	if line.Kind == outline.Code || !strings.HasPrefix(text, ">") || strings.HasPrefix(text, ">From ") || IsBetweenArrows(text) {
-		return false
-	}
-	// ">50%" and ">:-)" are not quotes.
-	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(text, ">") + " ")
-	return next == ' ' || unicode.IsLetter(next)
-}
-
-// personalMark returns the quote mark that a sender has chosen in place of ">", such as "|" or "Ann>", or "".
-func personalMark(text string) string {
-	const longestName = 12
-	if strings.HasPrefix(text, "|") || strings.HasPrefix(text, ": ") || strings.HasPrefix(text, "» ") {
-		_, size := utf8.DecodeRuneInString(text)
-		return text[:size]
-	}
-	name, _, ok := strings.Cut(text[:min(len(text), longestName+len("> "))], "> ")
-	if !ok || name == "" || strings.TrimFunc(name, unicode.IsLetter) != "" {
-		return ""
-	}
-	return name + ">"
-}
-
-func (f *finder) isQuoted(i int) bool {
-	line := &f.lines[i]
-	return line.OuterQuote() != nil || hasMarks(line) || f.personalMark != "" && strings.HasPrefix(f.text(i), f.personalMark)
-}
-
 // text returns a line's text without quote marks and without the marks of direction that clients put into dates.
 func (f *finder) text(i int) string {
 	text := f.lines[i].Text
@@ -203,12 +140,15 @@ func (f *finder) unquoted(i int) int {
 	if isForwardMark(f.text(i)) {
 		return len(f.lines)
 	}
+	if end := f.pastedHeaderEnd(i); end > i {
+		return end
+	}
 	end := f.introductionEnd(i)
 	if end == i {
-		f.learnMark(i)
+		f.learnMark(i+1, false)
 		return i + 1
 	}
-	f.learnMark(end - 1)
+	f.learnMark(end, true)
 	start := f.introductionStart(i)
 	f.nextQuote = max(f.nextQuote, end)
 	for f.nextQuote < len(f.lines) && !f.isQuoted(f.nextQuote) {
@@ -223,21 +163,6 @@ func (f *finder) unquoted(i int) int {
 		f.mark(start, len(f.lines))
 	}
 	return len(f.lines)
-}
-
-// learnMark looks for a personal quote mark below line i, if that is an attribution.
-func (f *finder) learnMark(i int) {
-	if f.personalMark != "" || i+1 == len(f.lines) {
-		return
-	}
-	mark := personalMark(f.text(i + 1))
-	if mark == "" {
-		return
-	}
-	if _, ok := f.attributionAbove(i + 1); ok {
-		f.personalMark = mark
-		f.nextQuote = 0
-	}
 }
 
 // introducesMarkedQuote reports whether the introduction that ends at a line belongs to the
@@ -325,9 +250,8 @@ func (f *finder) isRule(i int) bool {
 }
 
 // isSetOff reports whether a client has drawn a line above line i, or marked it.
-func (f *finder) isSetOff(i int) bool {
-	if f.lines[i].ClientMark || f.lines[i].BelowBorder {
-		return true
-	}
-	return i > 0 && f.isRule(i-1)
+func (f *finder) isSetOff(i int) bool { return f.isSetOffInHTML(i) || i > 0 && f.isRule(i-1) }
+
+func (f *finder) isSetOffInHTML(i int) bool {
+	return f.lines[i].ClientMark || f.lines[i].BelowBorder || i > 0 && f.lines[i-1].Kind == outline.Rule
 }

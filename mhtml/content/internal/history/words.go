@@ -29,7 +29,10 @@ var words = sync.OnceValue(func() *vocabulary {
 		replyPrefixes:   setOf(replyPrefixes),
 		forwardPrefixes: setOf(forwardPrefixes),
 	}
-	for f, labels := range map[field]string{from: fromLabels, date: dateLabels, to: toLabels, subject: subjectLabels, otherField: otherLabels} {
+	lists := map[field]string{
+		from: fromLabels, date: dateLabels, to: toLabels, subject: subjectLabels, otherField: otherLabels, transportField: transportLabels,
+	}
+	for f, labels := range lists {
 		for _, label := range listOf(labels) {
 			v.fields[strings.ReplaceAll(label, " ", "")] = f
 		}
@@ -80,6 +83,8 @@ const (
 		kopie, antwort an, wichtigkeit, priorität, copie, copie à, cci, répondre à, cco, responder a, kopia, kopi, kopio,
 		dw, másolat, másolatot kap, копия, копія, важность, κοιν., bilgi, עותק, نسخة, 抄送, 副本, 참조`
 
+	transportLabels = `received, return-path, delivered-to, mime-version, content-type, dkim-signature`
+
 	verbs = `wrote, writes, said, says, quoting, quoth, schrieb, schrieben, schreibt, zitat, écrit, écrivait, escribió, escribiu, escreveu, escrit, escriure, scritto,
 		schreef, geschreven, citeren, skrev, skreiv, skriver, kirjoitti, skrifaði, skribis, geskryf, ysgrifennodd,
 		napisał, napisała, pisze, napsal, napsala, píše, napísal, napísala, írta, scris, kirjutas, rakstīja, rašė, napisao, napisala, napisal, piše,
@@ -102,7 +107,7 @@ const (
 		orijinal mesaj, orijinal ileti, özgün ileti, özgün i̇leti, הודעה מקורית, الرسالة الأصلية, پیام اصلی, pesan asli, thư gốc, tin nhắn gốc, ข้อความต้นฉบับ, ข้อความดั้งเดิม,
 		原始邮件, 邮件原件, 回复的原邮件, 原始郵件, 原始訊息, 原始信息, 元のメッセージ, オリジナルメッセージ, 원본 메시지, 원본 메일, 원본 이메일`
 
-	forwardMarks = `forwarded message, forwarded, forwarded mail, forwarded email, begin forwarded message, start of forwarded message,
+	forwardMarks = `forwarded message, forwarded, forwarded mail, forwarded email, begin forwarded message, begin forwarded text, start of forwarded message, begin included message,
 		weitergeleitete nachricht, anfang der weitergeleiteten nachricht, anfang der weitergeleiteten e-mail, anfang der weitergeleiteten e‑mail,
 		message transféré, message réexpédié, mail transféré, début du message réexpédié, début du message transféré,
 		mensaje reenviado, inicio del mensaje reenviado, missatge reenviat, mensagem encaminhada, mensagem reencaminhada,
