@@ -86,14 +86,6 @@ var allowedElements = sync.OnceValue(func() *markup.Table[*allowedElement] {
 	return markup.NewTable(all, &allowedElement{})
 })
 
-func set(words string) map[string]bool {
-	all := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		all[word] = true
-	}
-	return all
-}
-
 // isPlainAttribute allows, on any element, the attributes that hold no URL, no code and no name that needs a scope.
 func isPlainAttribute(name []byte) bool {
 	switch string(name) {

@@ -147,7 +147,8 @@ func (c *cssWriter) appendSheet(out, text []byte, base string) []byte {
 		case end == lex.LeftBraceToken:
 			withPrelude, inner, ok := c.appendPrelude(out, block)
 			if ok {
-				out = append(withPrelude, '{')
+				out = withPrelude
+				out = append(out, '{')
 				open = append(open, inner)
 			} else {
 				c.skipBlock()
