@@ -87,7 +87,7 @@ func (r *renderer) addHTML(p *mhtml.Part, from *mhtml.Link, mayOwn bool) {
 	if !page.Blank {
 		r.legibleBodies++
 	}
-	r.countDangling(p, page.Source.Refs)
+	r.scanned[p] = page.Source
 	if r.boxes <= 1 { // It is the first.
 		r.doctype = page.Doctype
 	}

@@ -1,53 +1,59 @@
 package render
 
 import (
+	"slices"
+
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/sanitize"
 )
 
-// Page.Dangling counts what [mhtml.Message.Links] would find, without scanning the bodies a second time.
-
-// countDangling counts among all the references of a part, whether or not the page keeps them.
-func (r *renderer) countDangling(p *mhtml.Part, refs []rewrite.Ref) {
-	if r.counted[p] {
-		return
-	}
-	r.counted[p] = true
-	for i := range refs {
-		if _, isWeb := sanitize.WebURL(refs[i].URL); isWeb {
-			continue // Most are, and need no matching.
+// countDangling counts what [mhtml.Message.Links] finds. Most mail has links only
+// in its bodies, which then need no second scan. Of a message that is fetched on
+// demand, only the bodies count.
+func (r *renderer) countDangling() {
+	var urls []string
+	parts := r.message.Parts()
+	isInMemory := !slices.ContainsFunc(parts, func(p *mhtml.Part) bool { return !p.InMemory() })
+	if isInMemory && slices.ContainsFunc(parts, r.mayHoldOtherLinks) {
+		links, err := r.message.Links()
+		r.fail(err)
+		for _, l := range links {
+			if l.Dangling() {
+				urls = append(urls, l.Value)
+			}
 		}
-		l := p.Link(refs[i])
-		if !l.Dangling() {
-			continue
-		}
-		r.page.Dangling++
-		if !r.dangling[l.Value] {
-			r.dangling[l.Value] = true
-			r.page.DanglingURLs = append(r.page.DanglingURLs, l.Value)
+	} else {
+		for _, p := range parts {
+			urls = appendDangling(urls, p, r.scanned[p])
 		}
 	}
+	r.page.Dangling = len(urls)
+	slices.Sort(urls)
+	r.page.DanglingURLs = slices.Compact(urls)
 }
 
-// scanForDangling counts in a part that is no body. From is the link that leads to it, or nil.
-func (r *renderer) scanForDangling(p *mhtml.Part, from *mhtml.Link) {
-	if r.counted[p] {
-		return
+// mayHoldOtherLinks reports whether a part is a document that has not been scanned as a body.
+func (r *renderer) mayHoldOtherLinks(p *mhtml.Part) bool {
+	if r.scanned[p] != nil {
+		return false
 	}
-	document, err := p.Scan(&mhtml.ScanOptions{From: from})
-	r.fail(err)
-	if document != nil {
-		r.countDangling(p, document.Refs)
-	}
+	_, isDocument := p.Syntax(nil)
+	isLooseFile := p.IsAttachment() && p.ContentID == "" && !p.InAggregate() // No link leads to it.
+	isSheet := r.displayed[p] && r.files[fileKey{part: p}] == nil            // whatever its label
+	return isSheet || isDocument && !isLooseFile
 }
 
-// countDanglingElsewhere counts in the documents that the page does not show. It fetches none for that.
-func (r *renderer) countDanglingElsewhere() {
-	for _, p := range r.message.Parts() {
-		_, holdsLinks := p.Syntax(nil)
-		if holdsLinks && !r.counted[p] && p.InMemory() && !p.IsAttachment() && r.err == nil {
-			r.scanForDangling(p, nil)
+func appendDangling(urls []string, p *mhtml.Part, source *rewrite.Document) []string {
+	if source == nil {
+		return urls
+	}
+	for i := range source.Refs {
+		ref := &source.Refs[i]
+		_, isWeb := sanitize.WebURL(ref.URL) // Most are, and need no matching.
+		if !isWeb && p.Link(*ref).Dangling() {
+			urls = append(urls, ref.Value)
 		}
 	}
+	return urls
 }

@@ -165,7 +165,6 @@ func (r *renderer) sheet(l *mhtml.Link, scope string) ([]byte, bool) {
 	r.displayed[l.Target] = true
 	placeholder, _, err := r.sheets.Follow(sheetKey{l.Target, scope}, func() (string, error) {
 		body := r.bodyOf(l.Target)
-		r.scanForDangling(l.Target, l)
 		text, err := sanitize.CSS(body, r.sanitizeOptions(l.Target, l, scope))
 		r.spend(max(len(text), len(body))) // Each box that links the sheet has it read again.
 		return r.placeholder(slot{sheet: text}), err

@@ -20,7 +20,7 @@ type Page struct {
 	Unshown []Picture
 	// Dangling counts the links that are [mhtml.Link.Dangling], also in elements that were left out.
 	Dangling int
-	// DanglingURLs are those links, once each.
+	// DanglingURLs are those links, sorted and once each.
 	DanglingURLs []string
 
 	// Title is the subject, as plain text.

@@ -19,6 +19,7 @@ import (
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/content"
 	"github.com/relink/relink/mhtml/internal/walk"
+	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/sanitize"
 )
 
@@ -123,9 +124,8 @@ type renderer struct {
 
 	hasLocations bool // some part has a Content-Location
 	blocked      map[Blocked]bool
-	dangling     map[string]bool
-	counted      map[*mhtml.Part]bool // the parts whose dangling links are counted
-	lastRefusal  Picture              // why the latest load was refused
+	scanned      map[*mhtml.Part]*rewrite.Document // the HTML bodies and frames
+	lastRefusal  Picture                           // why the latest load was refused
 	sources      policySources
 }
 
@@ -136,7 +136,7 @@ func HTML(m *mhtml.Message, opts *Options) (*Page, error) {
 		return nil, err
 	}
 	r.addBodies()
-	r.countDanglingElsewhere()
+	r.countDangling()
 	r.listFiles()
 	r.explainBlankPage()
 	if r.Downloads {
@@ -169,8 +169,7 @@ func newRenderer(m *mhtml.Message, opts *Options) (*renderer, error) {
 		sheets:    walk.New[sheetKey, string](account),
 		frames:    walk.New[*mhtml.Part, struct{}](account),
 		blocked:   map[Blocked]bool{},
-		dangling:  map[string]bool{},
-		counted:   map[*mhtml.Part]bool{},
+		scanned:   map[*mhtml.Part]*rewrite.Document{},
 	}
 	r.hasLocations = slices.ContainsFunc(m.Parts(), func(p *mhtml.Part) bool { return p.Location() != "" })
 	if opts != nil {
