@@ -129,7 +129,7 @@ func (d *Document) applyTextPolicy(opts ScanOptions) error {
 // scan finds the links of the document's body.
 func (d *Document) scan(opts *ScanOptions) error {
 	p := d.Part
-	scan := p.RewriteOptions(opts.From)
+	scan := p.scanOptionsUnder(opts.From)
 	scan.Visit = opts.Visit
 	scan.TextLinks = opts.TextLinks
 	if opts.HTML != nil {
@@ -170,8 +170,8 @@ func (p *Part) baseSourceUnder(from *Link) BaseSource {
 	return FromLinkingPage
 }
 
-// RewriteOptions is about to be hidden: use package scanopts.
-func (p *Part) RewriteOptions(from *Link) *rewrite.Options {
+// scanOptionsUnder returns the options for the part when a link, which may be nil, leads to it.
+func (p *Part) scanOptionsUnder(from *Link) *rewrite.Options {
 	if from == nil {
 		return scanopts.Of(p)
 	}

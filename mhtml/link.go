@@ -108,7 +108,8 @@ func (l *Link) With(value string) *Link {
 	if changed.Match == Exact {
 		return changed
 	}
-	if target := l.partLackingID(value); target != nil {
+	target := l.partLackingID(value)
+	if target != nil {
 		changed.Target = target
 		changed.Match = Exact
 		_, changed.fragment = uri.CutFragment(value)

@@ -38,7 +38,8 @@ func TestRFC2557Examples(t *testing.T) {
 			nested("even-more-info", "ietflogo2d.gif", `<IMG SRC="images/ietflogo2d.gif"><IMG SRC="images/ietflogo2e.gif">`),
 		), "2:exact - 3.1:exact 4.1:exact 2:exact 3.2:exact 4.2:exact -"},
 	} {
-		if got := targets(t, parse(t, c.message, &mhtml.Options{Strict: true})); got != c.want {
+		got := targets(t, parse(t, c.message, &mhtml.Options{Strict: true}))
+		if got != c.want {
 			t.Errorf("%s: got %s, want %s", section, got, c.want)
 		}
 	}
@@ -61,10 +62,12 @@ func TestTiers(t *testing.T) {
 		{"mhtml:{A}mid://1/!cid:a", "Content-ID: <a>", "lenient"},
 	} {
 		message := Multipart("related", page(`<img src="`+c.ref+`">`), gif(c.label))
-		if got := targets(t, parse(t, message, nil)); strings.TrimPrefix(strings.Trim(got, "-"), "2:") != c.want {
+		got := targets(t, parse(t, message, nil))
+		if strings.TrimPrefix(strings.Trim(got, "-"), "2:") != c.want {
 			t.Errorf("%s beside %s: got %s", c.ref, c.label, got)
 		}
-		if got := targets(t, parse(t, message, &mhtml.Options{Strict: true})); got != "-" {
+		got = targets(t, parse(t, message, &mhtml.Options{Strict: true}))
+		if got != "-" {
 			t.Errorf("%s beside %s: strictly, got %s", c.ref, c.label, got)
 		}
 	}
@@ -79,7 +82,8 @@ func TestLenientOnlyForOneLoad(t *testing.T) {
 		"a parallel one": Multipart("mixed", page(`<img src=cid:a>`), Multipart("related", page(""), gif("Content-ID: <a>"))),
 		"two siblings":   Multipart("mixed", page(`<img src=cid:a>`), gif("Content-ID: <a>"), gif("Content-ID: <a>")),
 	} {
-		if got := targets(t, parse(t, message, nil)); got != "-" {
+		got := targets(t, parse(t, message, nil))
+		if got != "-" {
 			t.Errorf("%s: got %s", name, got)
 		}
 	}
@@ -106,7 +110,8 @@ func TestBaseSources(t *testing.T) {
 func TestSheetTakesPageCharset(t *testing.T) {
 	message := Multipart("related", At("", "text/html; charset=windows-1251", "<link rel=stylesheet href=s>"),
 		At("s", "text/css", "a{b:url(\xf4.png)}"), Image("%F4.png", 1))
-	if got := targets(t, parse(t, message, nil)); got != "2:exact 3:normalized" {
+	got := targets(t, parse(t, message, nil))
+	if got != "2:exact 3:normalized" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -118,10 +123,13 @@ func TestRootAndSections(t *testing.T) {
 	for _, p := range m.Parts() {
 		sections = append(sections, p.Section())
 	}
-	if got, want := strings.Join(sections, " "), "TEXT 1 1.1 1.2 1.2.1 1.2.2 1.2.3 2 2.TEXT 2.1 3 3.1"; got != want {
+	got := strings.Join(sections, " ")
+	want := "TEXT 1 1.1 1.2 1.2.1 1.2.2 1.2.3 2 2.TEXT 2.1 3 3.1"
+	if got != want {
 		t.Errorf("got sections %s", got)
 	}
-	if got := m.Top().Root().Section(); got != "1.2.1" {
+	got := m.Top().Root().Section()
+	if got != "1.2.1" {
 		t.Errorf("got root %s", got)
 	}
 }

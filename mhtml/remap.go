@@ -112,7 +112,8 @@ func (m move) apply(url prefix, tail string) (string, bool) {
 		return "", false
 	}
 	moved := "//" + m.to.authority + m.to.path + url.path[len(m.from.path):] + tail
-	if scheme := cmp.Or(m.to.scheme, url.scheme); scheme != "" {
+	scheme := cmp.Or(m.to.scheme, url.scheme)
+	if scheme != "" {
 		moved = scheme + ":" + moved
 	}
 	return moved, true

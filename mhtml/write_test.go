@@ -21,7 +21,8 @@ func TestOnlyTheLinkAndItsIDChange(t *testing.T) {
 		"X: y\n%sContent-Location: a\n\nGIF\n--b--\nepilogue"
 	out := rewritten(t, fmt.Sprintf(message, "a", ""), mhtml.ToCID)
 	id := leaves(parse(t, out, nil))[1].ContentID
-	if want := fmt.Sprintf(message, "cid:"+id, "Content-ID: <"+id+">\n"); string(out) != want || id == "" {
+	want := fmt.Sprintf(message, "cid:"+id, "Content-ID: <"+id+">\n")
+	if string(out) != want || id == "" {
 		t.Errorf("got\n%s\nwant\n%s", out, want)
 	}
 }
@@ -38,19 +39,23 @@ func TestGeneratedIDsDifferWithContent(t *testing.T) {
 
 func TestLabelsMustLeadBack(t *testing.T) {
 	frames := Multipart("related", At("", "text/html", "<iframe src=cid:f></iframe>"), At("", "text/html", "<a href=./#top>", "Content-ID: <f>"))
-	if got := values(t, rewritten(t, frames, mhtml.ToAbsolute)); got != "cid:f http://example.org/#top" {
+	got := values(t, rewritten(t, frames, mhtml.ToAbsolute))
+	if got != "cid:f http://example.org/#top" {
 		t.Errorf("a frame with its page's location: got %s", got)
 	}
 	shadowed := Multipart("related", At("", "text/html", "<img src=a><img src=b>"), Image("a", 1, "Content-ID: <x>"), Image("b", 1, "Content-ID: <x>"))
-	if got := values(t, rewritten(t, shadowed, mhtml.ToCID)); got != "cid:x http://example.org/b" {
+	got = values(t, rewritten(t, shadowed, mhtml.ToCID))
+	if got != "cid:x http://example.org/b" {
 		t.Errorf("a repeated id: got %s", got)
 	}
 	script := Multipart("related", page("<a href=cid:x>"), gif("Content-ID: <x>", "Content-Location: javascript://%0aalert(1)"))
-	if got := values(t, rewritten(t, script, mhtml.ToAbsolute)); got != "cid:x" {
+	got = values(t, rewritten(t, script, mhtml.ToAbsolute))
+	if got != "cid:x" {
 		t.Errorf("a location that is a script: got %s", got)
 	}
 	aggregate := Multipart("related", page("<a href=http://h/n>"), "Content-Location: http://h/n\r\n"+Multipart("related", page("")))
-	if got := targets(t, parse(t, rewritten(t, aggregate, mhtml.ToCID), nil)); got != "2.1:exact" {
+	got = targets(t, parse(t, rewritten(t, aggregate, mhtml.ToCID), nil))
+	if got != "2.1:exact" {
 		t.Errorf("a nested aggregate: got %s", got)
 	}
 }
@@ -70,7 +75,8 @@ func TestReencodedOnlyWhereNeeded(t *testing.T) {
 		message := Part("multipart/mixed; boundary=b", "--b\r\n"+page(c.body, "Content-Transfer-Encoding: "+c.encoding)+"\r\n--b--")
 		after := leaves(parse(t, rewritten(t, message, always(c.url)), nil))
 		want := strings.Replace(strings.Replace(c.body, "=x", "="+c.url, 1), "\nx", "\n"+c.url, 1)
-		if got := after[0].Header("Content-Transfer-Encoding"); len(after) != 1 || got != c.want || string(after[0].Body()) != want {
+		got := after[0].Header("Content-Transfer-Encoding")
+		if len(after) != 1 || got != c.want || string(after[0].Body()) != want {
 			t.Errorf("%s with %.20s: got %s, %.60q", c.encoding, c.url, got, after[0].Body())
 		}
 	}
@@ -79,7 +85,8 @@ func TestReencodedOnlyWhereNeeded(t *testing.T) {
 func TestBase64KeepsItsFooter(t *testing.T) {
 	const footer = "\r\n-- \r\nSent by the list\r\n"
 	out := rewritten(t, Base64("text/html", []byte("<a href=x>"))+footer, always("y"))
-	if want := Base64("text/html", []byte("<a href=y>")) + footer; string(out) != want {
+	want := Base64("text/html", []byte("<a href=y>")) + footer
+	if string(out) != want {
 		t.Errorf("got %q", out)
 	}
 }
@@ -88,12 +95,14 @@ func TestLengthsAndSumsFollowTheBody(t *testing.T) {
 	message := "Content-Length: 1\r\n" + Multipart("related", At("", "text/html", "<img src=a>\r\n", "Content-MD5: x", "Content-Length: 1"), Image("a", 1))
 	m := parse(t, rewritten(t, message, mhtml.ToCID), nil)
 	for _, p := range m.Parts()[:2] {
-		if got := p.Header("Content-Length"); got != strconv.Itoa(len(p.RawBody())) {
+		got := p.Header("Content-Length")
+		if got != strconv.Itoa(len(p.RawBody())) {
 			t.Errorf("part %s: Content-Length %s for %d bytes", p.Section(), got, len(p.RawBody()))
 		}
 	}
 	sum := md5.Sum(m.Parts()[1].Body()) //nolint:gosec // See the import.
-	if got := m.Parts()[1].Header("Content-MD5"); got != base64.StdEncoding.EncodeToString(sum[:]) {
+	got := m.Parts()[1].Header("Content-MD5")
+	if got != base64.StdEncoding.EncodeToString(sum[:]) {
 		t.Errorf("got Content-MD5 %s", got)
 	}
 }
@@ -119,11 +128,13 @@ func TestMap(t *testing.T) {
 		"http://a.example/sub/x": "", "http://old.example.evil/": "", "http://www.old.example/": "", "http://old.example:8080/": "",
 		"http://old.example@evil/": "", "ftp://old.example/": "", "http://x/old.example": "", "old.example": "",
 	} {
-		if got := values(t, rewritten(t, page(`<a href="`+url+`">`), policy)); got != want && (want != "" || got != url) {
+		got := values(t, rewritten(t, page(`<a href="`+url+`">`), policy))
+		if got != want && (want != "" || got != url) {
 			t.Errorf("%s became %s", url, got)
 		}
 	}
-	if _, err := mhtml.Map(mhtml.Mapping{Old: "", New: "a"}); err == nil {
+	_, err := mhtml.Map(mhtml.Mapping{Old: "", New: "a"})
+	if err == nil {
 		t.Error("an empty prefix is accepted")
 	}
 }

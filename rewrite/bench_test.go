@@ -15,6 +15,23 @@ func BenchmarkResolve(b *testing.B) {
 	}
 }
 
+func BenchmarkTextLinks(b *testing.B) {
+	const sentences = "The minutes are up: see https://example.org/minutes?year=2027. Bring a rake, and gloves. It may rain.\r\n"
+	for name, syntax := range map[string]rewrite.Syntax{
+		"text": rewrite.SyntaxText, "flowed": rewrite.SyntaxFlowed, "calendar": rewrite.SyntaxCalendar, "html": rewrite.SyntaxHTML,
+	} {
+		b.Run(name, func(b *testing.B) {
+			src := []byte(strings.Repeat(sentences, 1000))
+			b.SetBytes(int64(len(src)))
+			for b.Loop() {
+				if _, err := rewrite.Scan(src, syntax, &rewrite.Options{TextLinks: true}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
 // Each input comes in two sizes, ten times apart. Equal rates show linear time.
 func BenchmarkScale(b *testing.B) {
 	repeat := func(prefix string, pieces ...string) func(int) string {

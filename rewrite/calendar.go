@@ -63,6 +63,8 @@ func (s *scan) readProperty(line *layer) {
 	value := line.inner(between(colon+1, len(line.text)))
 	lowerParameters := markup.AppendLower(nil, parameters.text)
 	switch {
+	case bytes.Contains(lowerParameters, []byte("quoted-printable")):
+		// vCalendar 1.0 has this encoding, in which a URL is not what it looks like.
 	case kind == uriValue || bytes.Contains(lowerParameters, []byte(";value=uri")):
 		s.readURIValue(&value, ref)
 	case bytes.Contains(lowerParameters, []byte("text/html")): // Outlook's X-ALT-DESC

@@ -28,7 +28,8 @@ func TestEscaping(t *testing.T) {
 		{`<style>a{b:url("x")}</style>`, `</style>"\`, `<style>a{b:url("%3C/style%3E%22\\")}</style>`},
 		{`<iframe srcdoc="<a href=&quot;x&quot;>">`, `a&"`, `<iframe srcdoc="<a href=&quot;a&amp;amp;&amp;quot;&quot;>">`},
 	} {
-		if got := scan(t, c.src, rewrite.SyntaxHTML).Rewrite(always(c.url)); string(got) != c.want {
+		got := scan(t, c.src, rewrite.SyntaxHTML).Rewrite(always(c.url))
+		if string(got) != c.want {
 			t.Errorf("got  %s\nwant %s", got, c.want)
 		}
 	}
@@ -49,7 +50,8 @@ func shape(t fataler, src []byte) string {
 	}
 	var out strings.Builder
 	for n := range root.Descendants() {
-		if out.WriteByte('0' + byte(n.Type)); n.Type == html.ElementNode {
+		out.WriteByte('0' + byte(n.Type))
+		if n.Type == html.ElementNode {
 			out.WriteString(n.Data)
 		}
 		for _, a := range n.Attr {
@@ -71,7 +73,8 @@ func TestNoValueLeavesItsPlace(t *testing.T) {
 			t.Fatalf("the structure changed: %s", out)
 		}
 		for _, ref := range after.Refs {
-			if got, _ := url.PathUnescape(ref.Value); strings.TrimRight(got, " ") != strings.TrimRight(value, " ") {
+			got, _ := url.PathUnescape(ref.Value)
+			if strings.TrimRight(got, " ") != strings.TrimRight(value, " ") {
 				t.Fatalf("%s reads back as %q", out, got)
 			}
 		}
@@ -124,10 +127,14 @@ func TestCharsetsAreKept(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got, want := doc.Rewrite(rewrite.Absolute), page("http://h/d/"+w, "http://h/"+w+"/y", "http://h/d/"+w); !bytes.Equal(got, want) {
+			got := doc.Rewrite(rewrite.Absolute)
+			want := page("http://h/d/"+w, "http://h/"+w+"/y", "http://h/d/"+w)
+			if !bytes.Equal(got, want) {
 				t.Fatalf("%s: got %q, want %q", charset, got, want)
 			}
-			if got, want := doc.Rewrite(always("cid:1")), page("cid:1", "cid:1", "cid:1"); !bytes.Equal(got, want) {
+			got = doc.Rewrite(always("cid:1"))
+			want = page("cid:1", "cid:1", "cid:1")
+			if !bytes.Equal(got, want) {
 				t.Fatalf("%s: got %q, want %q", charset, got, want)
 			}
 		})
@@ -159,7 +166,8 @@ func TestCharsetChoice(t *testing.T) {
 		{xml, `<?xml version="1.0" encoding='ISO-8859-2'?>`, "", "", "iso-8859-2"},
 		{xml, `<r/>`, "", "", "utf-8"},
 	} {
-		if _, got := rewrite.Decode([]byte(c.src), c.syntax, &rewrite.Options{Charset: c.label, PageCharset: c.page}); got != c.want {
+		_, got := rewrite.Decode([]byte(c.src), c.syntax, &rewrite.Options{Charset: c.label, PageCharset: c.page})
+		if got != c.want {
 			t.Errorf("%.40q labelled %q: got %s, want %s", c.src, c.label, got, c.want)
 		}
 	}
@@ -177,7 +185,8 @@ func TestBytesThatDoNotDecodeOrEncode(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := doc.Rewrite(rewrite.Absolute); string(got) != c.want {
+		got := doc.Rewrite(rewrite.Absolute)
+		if string(got) != c.want {
 			t.Errorf("%s: got %q, want %q", c.charset, got, c.want)
 		}
 	}
@@ -194,7 +203,8 @@ func fuzzScan(f *testing.F, syntax rewrite.Syntax, seeds ...string) {
 		if err != nil {
 			return
 		}
-		if same := doc.Rewrite(func(r rewrite.Ref) (string, bool) { return r.Value, true }); !bytes.Equal(same, src) {
+		same := doc.Rewrite(func(r rewrite.Ref) (string, bool) { return r.Value, true })
+		if !bytes.Equal(same, src) {
 			t.Fatalf("no change gave %q", same)
 		}
 		out := doc.Rewrite(always("x:new"))

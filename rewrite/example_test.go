@@ -40,3 +40,22 @@ func ExampleScan() {
 	// img srcset load https://example.org/a.png
 	// img srcset load https://example.org/b.png
 }
+
+func ExampleFindURLs() {
+	for ref := range rewrite.FindURLs([]byte("The shop (www.example.org/shop) has moved to https://example.net/.")) {
+		fmt.Println(ref.URL)
+	}
+	// Output:
+	// https://www.example.org/shop
+	// https://example.net/
+}
+
+func ExampleScan_calendar() {
+	event := []byte("DESCRIPTION:Agenda:\\nhttp://example.org/age\n nda\\, as before\n")
+	doc, err := rewrite.Scan(event, rewrite.SyntaxCalendar, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%s", doc.Rewrite(func(r rewrite.Ref) (string, bool) { return r.URL + "/2027", true }))
+	// Output: DESCRIPTION:Agenda:\nhttp://example.org/agenda/2027\, as before
+}

@@ -176,9 +176,9 @@ func addressLength(text []byte) int {
 
 // urlReader decides, a character at a time, how far a URL in text goes.
 type urlReader struct {
-	open     [len(openingBrackets)]int // brackets that the URL has opened and not closed
-	previous rune
-	pastAmp  bool // an "&" has been read
+	open          [len(openingBrackets)]int // brackets that the URL has opened and not closed
+	previous      rune
+	pastAmpersand bool
 }
 
 // next returns the size of the first character of text, and whether it belongs to the URL.
@@ -195,14 +195,13 @@ func (u *urlReader) accepts(r rune, after []byte) bool {
 	if r >= utf8.RuneSelf {
 		return u.acceptsNonASCII(r)
 	}
-	if kind := strings.IndexRune(openingBrackets, r); kind >= 0 {
-		u.open[kind]++
-	}
-	if kind := strings.IndexRune(closingBrackets, r); kind >= 0 {
-		return u.acceptsClosing(kind, after)
-	}
-	if r == '&' {
-		u.pastAmp = true
+	switch r {
+	case '(', '[', '{':
+		u.open[strings.IndexRune(openingBrackets, r)]++
+	case ')', ']', '}':
+		return u.acceptsClosing(strings.IndexRune(closingBrackets, r), after)
+	case '&':
+		u.pastAmpersand = true
 	}
 	return r > ' ' && !strings.ContainsRune("<>\"`\\\x7f", r)
 }
@@ -226,7 +225,7 @@ func (u *urlReader) acceptsNonASCII(r rune) bool {
 	if !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai) {
 		return true
 	}
-	return !u.pastAmp && !isAlphanumeric(u.previous) && u.previous != '$'
+	return !u.pastAmpersand && !isAlphanumeric(u.previous) && u.previous != '$'
 }
 
 func isAlphanumeric(r rune) bool { return r < utf8.RuneSelf && markup.IsAlphanumeric(byte(r)) }

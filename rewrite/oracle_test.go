@@ -63,7 +63,8 @@ func TestAgreesWithParser(t *testing.T) {
 		var src strings.Builder
 		src.WriteString("<body>")
 		for i := range rapid.IntRange(1, 30).Draw(t, "length") {
-			switch name := rapid.SampledFrom(names).Draw(t, "name"); rapid.IntRange(0, 7).Draw(t, "kind") {
+			name := rapid.SampledFrom(names).Draw(t, "name")
+			switch rapid.IntRange(0, 7).Draw(t, "kind") {
 			case 0, 1:
 				src.WriteString("</" + name + ">")
 			case 2:

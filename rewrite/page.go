@@ -47,6 +47,10 @@ func (p *page) read(visit func(*Token)) {
 			visited.Base = p.currentBase().url
 			visit(&visited)
 		}
+		if p.AttributesOnly {
+			clear(p.refs)
+			p.refs = p.refs[:0]
+		}
 	}
 }
 
@@ -62,6 +66,7 @@ func (p *page) readToken(tok *markup.Token) {
 		}
 	case tok.Kind == markup.StartTag:
 		p.readTag(tok)
+	case p.AttributesOnly && tok.Kind != markup.Instruction:
 	case tok.Kind == markup.Text && isStyle(tok):
 		p.readStyle(tok)
 	case tok.Kind == markup.Text && p.withText && isVisibleText(tok):
@@ -130,6 +135,8 @@ func attributePlaces(a *markup.Attr, outer places) places {
 // mayHoldRefs rules out the attributes whose rule does not apply after all.
 func (p *page) mayHoldRefs(tok *markup.Token, a *markup.Attr, rule *attributeRule) bool {
 	switch {
+	case p.AttributesOnly && (rule.shape == declarations || rule.shape == nestedHTML):
+		return false
 	case rule.shape == declarations: // A URL needs a bracket, which may be written as a character reference.
 		raw := p.layer.text[a.ValueStart:a.ValueEnd]
 		return bytes.IndexByte(raw, '(') >= 0 || bytes.IndexByte(raw, '&') >= 0

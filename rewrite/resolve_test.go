@@ -12,7 +12,8 @@ import (
 func checkResolves(t *testing.T, resolve func(base, ref string) string, base string, want map[string]string) {
 	t.Helper()
 	for ref, url := range want {
-		if got := resolve(base, ref); got != url {
+		got := resolve(base, ref)
+		if got != url {
 			t.Errorf("%q against %q: got %q, want %q", ref, base, got, url)
 		}
 	}
@@ -62,7 +63,8 @@ func TestCanBeBase(t *testing.T) {
 	for url, want := range map[string]bool{
 		"https://h": true, "file:///a": true, "a/b": false, "cid:/a": false, "about:blank": false, "JavaScript://%0a": false, "data:/": false,
 	} {
-		if got := rewrite.CanBeBase(url); got != want {
+		got := rewrite.CanBeBase(url)
+		if got != want {
 			t.Errorf("CanBeBase(%q) = %v", url, got)
 		}
 	}
@@ -81,12 +83,14 @@ func FuzzResolve(f *testing.F) {
 		if !plain.MatchString(ref) || !plain.MatchString(path) || strings.HasPrefix(path, "/") || ref == "" || ref[0] == '?' {
 			return
 		}
-		if again := rewrite.Resolve(base, got); again != got {
+		again := rewrite.Resolve(base, got)
+		if again != got {
 			t.Fatalf("%q resolves further to %q", got, again)
 		}
 		b, _ := url.Parse(base)
 		r, _ := url.Parse(ref)
-		if want := b.ResolveReference(r).String(); got != want {
+		want := b.ResolveReference(r).String()
+		if got != want {
 			t.Fatalf("got %q, net/url gets %q", got, want)
 		}
 	})

@@ -61,6 +61,9 @@ type Options struct {
 	Visit func(*Token)
 	// VisitOnly saves the work of finding references, for a caller that wants only tokens and their bases.
 	VisitOnly bool
+	// AttributesOnly is for a Visit that reads CSS and srcdoc itself. The scan looks into neither,
+	// nor into conditional comments, and keeps the references of a token only while it is visited.
+	AttributesOnly bool
 }
 
 // Document is a scanned document.

@@ -37,7 +37,8 @@ func value(ref rewrite.Ref) string { return ref.Value }
 func checkRefs(t *testing.T, syntax rewrite.Syntax, each func(rewrite.Ref) string, want map[string]string) {
 	t.Helper()
 	for src, refs := range want {
-		if got := describe(scan(t, src, syntax), each); got != refs {
+		got := describe(scan(t, src, syntax), each)
+		if got != refs {
 			t.Errorf("%s\n got %s\nwant %s", src, got, refs)
 		}
 	}
@@ -75,7 +76,8 @@ func TestTreeContext(t *testing.T) {
 		"<b>" + strings.Repeat("<div>", 9) + "<svg></b>": true, "<b>" + strings.Repeat("<div>", 9) + "<svg></b></b>": false,
 		strings.Repeat("<div>", 5000) + "<svg>": true,
 	} {
-		if got := len(scan(t, before+probe, rewrite.SyntaxHTML).Refs) == 1; got != foreign {
+		got := len(scan(t, before+probe, rewrite.SyntaxHTML).Refs) == 1
+		if got != foreign {
 			t.Errorf("after %.80s: foreign = %v", before, got)
 		}
 	}
@@ -134,12 +136,14 @@ func TestLimits(t *testing.T) {
 		nested = fmt.Sprintf(`<iframe srcdoc="%s"></iframe>`, html.EscapeString(nested))
 	}
 	for limit, want := range map[int]error{3: rewrite.ErrNesting, 4: nil} {
-		if _, err := rewrite.Scan([]byte(nested), rewrite.SyntaxHTML, &rewrite.Options{MaxNesting: limit}); !errors.Is(err, want) {
+		_, err := rewrite.Scan([]byte(nested), rewrite.SyntaxHTML, &rewrite.Options{MaxNesting: limit})
+		if !errors.Is(err, want) {
 			t.Errorf("MaxNesting %d: got %v", limit, err)
 		}
 	}
 	bomb := `<base href="http://h/` + strings.Repeat("a", 1<<20) + `/">` + strings.Repeat("<img src=a>", 1000)
-	if _, err := rewrite.Scan([]byte(bomb), rewrite.SyntaxHTML, nil); !errors.Is(err, rewrite.ErrOutputSize) {
+	_, err := rewrite.Scan([]byte(bomb), rewrite.SyntaxHTML, nil)
+	if !errors.Is(err, rewrite.ErrOutputSize) {
 		t.Errorf("a long base used often: got %v", err)
 	}
 }

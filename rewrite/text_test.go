@@ -43,6 +43,7 @@ func TestURLsInText(t *testing.T) {
 		{rewrite.SyntaxHTML, `<a originalSrc=http://old/a,b&c><script>"http://s"</script><!-- http://c -->`, `<a originalSrc=http://new/x;y&amp;z><script>"http://s"</script><!-- http://c -->`},
 		{rewrite.SyntaxCalendar, "DESCRIPTION:Go\\nhttp://o\r\n ld/a\\,b&c\\nNow\r\n", "DESCRIPTION:Go\\nhttp://new/x\\;y&z\\nNow\r\n"},
 		{rewrite.SyntaxCalendar, "UID:http://u\nORGANIZER:mailto:a@b\nurl:http://old/a,b&c\n", "UID:http://u\nORGANIZER:mailto:a@b\nurl:http://new/x;y&z\n"},
+		{rewrite.SyntaxCalendar, "X;ENCODING=QUOTED-PRINTABLE:http://q/?a=3Db\nY:http://old/a\\,b&c", "X;ENCODING=QUOTED-PRINTABLE:http://q/?a=3Db\nY:http://new/x\\;y&z"},
 		{rewrite.SyntaxCalendar, `LOCATION;ALTREP="http://old/a,b&c":Shed`, `LOCATION;ALTREP="http://new/x;y&z":Shed`},
 		{rewrite.SyntaxCalendar, `X-ALT-DESC;FMTTYPE=text/html:<a href="http://old/a\,b&amp\;c">`, `X-ALT-DESC;FMTTYPE=text/html:<a href="http://new/x\;y&amp\;z">`},
 	} {
@@ -71,6 +72,20 @@ func TestVisitOnly(t *testing.T) {
 	doc, err := rewrite.Scan([]byte(`<img src=x><base href=b/><base href=c/>`), rewrite.SyntaxHTML, opts)
 	if err != nil || len(doc.Refs) != 0 || !slices.Equal(bases, []string{"http://a/", "http://a/b/", "http://a/b/"}) {
 		t.Errorf("bases %q, error %v", bases, err)
+	}
+}
+
+func TestAttributesOnly(t *testing.T) {
+	var values []string
+	visit := func(tok *rewrite.Token) {
+		for _, ref := range tok.Refs {
+			values = append(values, ref.Value)
+		}
+	}
+	src := `<img src=a style="b:url(c)"><style>d{e:url(f)}</style><iframe srcdoc="<img src=g>" src=h></iframe><!--[if mso]><v:fill src=i>-->`
+	doc, err := rewrite.Scan([]byte(src), rewrite.SyntaxHTML, &rewrite.Options{Visit: visit, AttributesOnly: true})
+	if err != nil || len(doc.Refs) != 0 || !slices.Equal(values, []string{"a", "h"}) {
+		t.Errorf("values %q, error %v", values, err)
 	}
 }
 

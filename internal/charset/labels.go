@@ -83,7 +83,8 @@ var codePagePrefixes = []string{"cp", "ms", "ibm", "csibm", "windows", "win", "d
 // Letter case, quotes and white space around the label do not matter.
 func Lookup(label string) *Charset {
 	label = normalize(label)
-	if c := byName(label); c != nil {
+	c := byName(label)
+	if c != nil {
 		return c
 	}
 	label = strings.ReplaceAll(label, "_", "-")
@@ -105,8 +106,9 @@ func normalize(label string) string {
 
 // byName looks a label up among the names of this package and the labels that browsers know.
 func byName(label string) *Charset {
-	if c := ownCharset(label); c != nil {
-		return c
+	own := ownCharset(label)
+	if own != nil {
+		return own
 	}
 	found, err := htmlindex.Get(label)
 	if err != nil {
@@ -117,8 +119,9 @@ func byName(label string) *Charset {
 	if err != nil || name == "replacement" {
 		return nil
 	}
-	if c := ownCharset(name); c != nil {
-		return c
+	own = ownCharset(name)
+	if own != nil {
+		return own
 	}
 	return &Charset{Name: name, encoding: found}
 }

@@ -61,7 +61,8 @@ func TestUnwraps(t *testing.T) {
 		"https://www.google.co.uk/url?sa=t&q=&url=https://a.example/#part":                                               "https://a.example/#part",
 		"https://www.google.com/url?q=https%3A%2F%2Fwww.google.com%2Furl%3Fq%3Djavascript%3A1":                           "https://www.google.com/url?q=javascript:1",
 	} {
-		if got, ok := unwrap.URL(wrapped); got != want || !ok {
+		got, ok := unwrap.URL(wrapped)
+		if got != want || !ok {
 			t.Errorf("%s\n got %s\nwant %s", wrapped, got, want)
 		}
 	}
@@ -85,7 +86,8 @@ func TestStaysWrapped(t *testing.T) {
 		"https://urldefense.com/v3/__https://a.example/**Z__;YQ!!x$",
 		"https://urldefense.com/v3/__https://a.example/",
 	} {
-		if got, ok := unwrap.URL(wrapped); ok || got != wrapped {
+		got, ok := unwrap.URL(wrapped)
+		if ok || got != wrapped {
 			t.Errorf("%s became %s", wrapped, got)
 		}
 	}
@@ -109,7 +111,8 @@ func TestNestedInAnyOrder(t *testing.T) {
 		for _, i := range rapid.SliceOfN(rapid.IntRange(0, len(wrappers)-1), 1, 5).Draw(t, "order") {
 			wrapped = wrappers[i](wrapped)
 		}
-		if got, _ := unwrap.URL(wrapped); got != target {
+		got, _ := unwrap.URL(wrapped)
+		if got != target {
 			t.Fatalf("%s became %s", wrapped, got)
 		}
 	})
@@ -120,7 +123,8 @@ func FuzzURL(f *testing.F) {
 	f.Add("https://www.google.com/url?q=https://secure-web.cisco.com/1/mailto%3Aa")
 	f.Fuzz(func(t *testing.T, wrapped string) {
 		got, ok := unwrap.URL(wrapped)
-		if scheme := rewrite.Scheme(got); ok && scheme != "http" && scheme != "https" && scheme != "mailto" || !ok && got != wrapped {
+		scheme := rewrite.Scheme(got)
+		if ok && scheme != "http" && scheme != "https" && scheme != "mailto" || !ok && got != wrapped {
 			t.Fatalf("%q became %q", wrapped, got)
 		}
 	})

@@ -42,7 +42,8 @@ func compareWithTokenizer(t interface{ Fatalf(string, ...any) }, src []byte) {
 			continue
 		}
 		for _, a := range theirs.Token().Attr {
-			if got := tok.Attr(a.Key); got == nil || string(tok.ValueOf(got)) != a.Val {
+			got := tok.Attr(a.Key)
+			if got == nil || string(tok.ValueOf(got)) != a.Val {
 				t.Fatalf("%q: %s is %q, the library has %q", src, a.Key, tok.Value(a.Key), a.Val)
 			}
 		}
