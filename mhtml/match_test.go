@@ -128,7 +128,7 @@ func TestRootAndSections(t *testing.T) {
 	if got != want {
 		t.Errorf("got sections %s", got)
 	}
-	got := m.Top().Root().Section()
+	got = m.Top().Root().Section()
 	if got != "1.2.1" {
 		t.Errorf("got root %s", got)
 	}

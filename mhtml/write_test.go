@@ -133,7 +133,7 @@ func TestMap(t *testing.T) {
 			t.Errorf("%s became %s", url, got)
 		}
 	}
-	_, err := mhtml.Map(mhtml.Mapping{Old: "", New: "a"})
+	_, err = mhtml.Map(mhtml.Mapping{Old: "", New: "a"})
 	if err == nil {
 		t.Error("an empty prefix is accepted")
 	}

@@ -29,7 +29,7 @@ type page struct {
 func (p *page) read(visit func(*Token)) {
 	scanner := markup.NewScanner(p.layer.text, p.xml)
 	defer scanner.Release()
-	if visit == nil {
+	if visit == nil || p.Shallow {
 		scanner.DeferTree()
 	}
 	tok := &scanner.Token

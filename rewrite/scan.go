@@ -64,6 +64,9 @@ type Options struct {
 	// AttributesOnly is for a Visit that reads CSS and srcdoc itself. The scan looks into neither,
 	// nor into conditional comments, and keeps the references of a token only while it is visited.
 	AttributesOnly bool
+	// Shallow is for a Visit that does not follow the tree, which then is built only where
+	// the references depend on it. Tokens of HTML elements may lack Depth, InSelect, Leaf and Dropped.
+	Shallow bool
 }
 
 // Document is a scanned document.
