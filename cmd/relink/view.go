@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -14,67 +13,69 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/relink/relink/mhtml"
-	"github.com/relink/relink/mhtml/mailbox"
+	"github.com/relink/relink/mhtml/site"
 )
 
+// viewFlags are the flags of view.
+type viewFlags struct {
+	common batchFlags
+	urls   urlFlags
+	embed  embedFlags
+	port   uint16
+}
+
 func newViewCommand() *cobra.Command {
-	var (
-		common batchFlags
-		urls   urlFlags
-		port   uint16
-	)
+	var flags viewFlags
 	cmd := &cobra.Command{
-		Use:   "view [flags] INPUT",
-		Short: "Show a message in the browser, with its attachments and link report",
-		Long: `View serves one message on this machine only, under a path that cannot be
-guessed, and prints the address. The page has the headers, the sanitized body in
-a sandboxed frame, the attachments, a button to load remote images, and the link
-report. Ctrl-C ends it.`,
+		Use:   "view [flags] INPUT...",
+		Short: "Read and search messages, mailboxes and archives in the browser",
+		Long: `View serves its input on this machine only, under a path that cannot be
+guessed, and prints the address. It shows the pages of convert --format site:
+lists by date, thread and folder, a search, and each message with its files.
+A message's page also reports its links, and can load its remote pictures.
+Ctrl-C ends it.`,
 		Example: `  relink view message.eml
-  relink view --port 8025 page.mht`,
-		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			msg, err := common.readOne(args[0])
-			if err != nil {
-				return err
-			}
-			viewer, err := newViewer(msg, urls.around())
-			if err != nil {
-				return fmt.Errorf("%s: %w", args[0], err)
-			}
-			return serve(cmd.OutOrStdout(), port, viewer)
-		},
+  relink view --port 8025 archive.mbox ~/Maildir`,
+		Args: needsInput,
+		RunE: func(cmd *cobra.Command, paths []string) error { return flags.run(cmd.OutOrStdout(), paths) },
 	}
-	cmd.Flags().SortFlags = false
-	cmd.Flags().Uint16Var(&port, "port", 0, "listen on this `PORT` (default: any free one)")
-	urls.add(cmd)
-	addParseFlags(cmd, &common.parse)
+	cmd.Flags().Uint16Var(&flags.port, "port", 0, "listen on this `PORT` (default: any free one)")
+	flags.urls.add(cmd)
+	flags.embed.add(cmd)
+	flags.common.add(cmd)
 	return cmd
 }
 
-// readOne parses an input that must be a single message.
-func (f *batchFlags) readOne(path string) (msg *mhtml.Message, err error) {
-	f.jobs = 1
-	b := batch{batchFlags: f, input: f.open([]string{path}), work: func(m *mailbox.Message) (_ mailbox.Result, err error) {
-		msg, err = mhtml.Parse(bytes.Clone(m.Unquoted()), &f.parse)
-		return mailbox.Result{}, err
-	}}
-	errSeveral := usagef("%s holds several messages, and view shows one", path)
-	if !b.input.IsOneFile() {
-		return nil, errSeveral
-	}
-	err = b.run(onlyOne{mailbox.ToWriter(io.Discard), errSeveral}, nil)
-	return msg, err
-}
-
-func serve(announce io.Writer, port uint16, handler http.Handler) error {
-	ctx, stop := interruptible()
-	defer stop()
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:"+strconv.Itoa(int(port)))
+func (f *viewFlags) run(announce io.Writer, paths []string) error {
+	// A port that is in use should not wait to be reported until a large mailbox has been read.
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:"+strconv.Itoa(int(f.port)))
 	if err != nil {
 		return err
 	}
+	defer listener.Close() //nolint:errcheck // The process is ending.
+	stopEmbedding, err := f.embed.start(&f.common.jobs)
+	if err != nil {
+		return err
+	}
+	defer stopEmbedding()
+
+	server := site.NewServer(siteOptions(&f.common, paths, f.urls.around(), &f.embed))
+	defer server.Discard()
+	runErr := batch{batchFlags: &f.common, input: f.common.open(paths), work: server.Work, toFiles: true}.run(server, nil)
+	if !hasSite(runErr, server.Len()) {
+		return runErr
+	}
+	handler, err := server.Handler()
+	if err != nil {
+		return err
+	}
+	return serve(announce, listener, handler)
+}
+
+// serve prints the address of a handler, and serves it until Ctrl-C.
+func serve(announce io.Writer, listener net.Listener, handler http.Handler) error {
+	ctx, stop := interruptible()
+	defer stop()
 	secret := "/" + rand.Text()
 	mux := http.NewServeMux()
 	mux.Handle(secret+"/", http.StripPrefix(secret, handler))

@@ -2,28 +2,26 @@ package main
 
 import (
 	"bufio"
-	"context"
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"os/exec"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
-	"github.com/chromedp/chromedp"
+	"github.com/relink/relink/internal/testenv"
 )
 
-func startView(t *testing.T, message string) (url string) {
-	view := exec.CommandContext(t.Context(), "relink", "view", "-")
+// startView serves a message from standard input, and returns its address.
+func startView(t *testing.T, message string, flags ...string) string {
+	view := exec.CommandContext(t.Context(), "relink", append([]string{"view", "-"}, flags...)...)
 	view.Stdin = strings.NewReader(message)
 	out, err := view.StdoutPipe()
 	must(t, err)
 	must(t, view.Start())
 	t.Cleanup(func() { _ = view.Wait() })
-	url, err = bufio.NewReader(out).ReadString('\n')
+	url, err := bufio.NewReader(out).ReadString('\n')
 	must(t, err)
 	return strings.TrimSpace(url)
 }
@@ -37,58 +35,60 @@ func get(t *testing.T, url string) (status int, body string) {
 	return response.StatusCode, string(content)
 }
 
-func sample(t testing.TB) string {
-	message, err := os.ReadFile(projectRoot + "/testdata/message.eml")
-	must(t, err)
-	return string(message)
-}
+func sample(t testing.TB) string { return string(testenv.Sample(t, "message.eml")) }
 
 func TestViewNeedsItsPath(t *testing.T) {
-	url, other := startView(t, sample(t)), startView(t, sample(t))
-	origin, secret, _ := strings.Cut(strings.TrimPrefix(url, "http://127.0.0.1:"), "/")
+	url := startView(t, sample(t))
+	other := startView(t, sample(t))
+	port, secret, _ := strings.Cut(strings.TrimPrefix(url, "http://127.0.0.1:"), "/")
 	if len(secret) < 26 || strings.HasSuffix(other, secret) {
 		t.Errorf("got %s and %s", url, other)
 	}
-	for _, path := range []string{"/", "/body/", "/body/parts/2"} {
-		if status, _ := get(t, "http://127.0.0.1:"+origin+path); status != http.StatusNotFound {
+	for _, path := range []string{"/", "/index.html", "/search/catalog.js"} {
+		if status, _ := get(t, "http://127.0.0.1:"+port+path); status != http.StatusNotFound {
 			t.Errorf("%s: got %d", path, status)
 		}
 	}
-	if _, file := get(t, url+"body/parts/2"); !strings.HasPrefix(file, "quarter,mm") {
-		t.Errorf("the attachment is %q", file)
-	}
-	if status, _ := get(t, strings.TrimSuffix(url, "/")); status != http.StatusOK {
-		t.Errorf("without the last slash: got %d", status)
+	if _, page := get(t, strings.TrimSuffix(url, "/")); !strings.Contains(page, "the wettest of the year") {
+		t.Errorf("without the last slash: got %.200q", page)
 	}
 }
 
-func TestViewInChromium(t *testing.T) {
-	chromium := needProgram(t, "chromium")
-	ctx, stopClock := context.WithTimeout(t.Context(), time.Minute)
-	defer stopClock()
-	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))...)
-	defer stopBrowser()
-	ctx, stopTab := chromedp.NewContext(ctx)
-	defer stopTab()
-
-	var requested sync.Map
-	remote := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { requested.Store(r.URL.Path, true) }))
-	defer remote.Close()
-	message := strings.NewReplacer("https://cdn.example.org", remote.URL, "https://t.example.org", remote.URL, "Field Notes for", "<b>Notes</b> for").Replace(sample(t))
-	expect := func(want string, wantImage bool) {
-		t.Helper()
-		got, err := chromedp.Run(ctx, chromedp.Evaluate[string](`[document.querySelector("h1").textContent, document.querySelector("button").textContent,
-			document.querySelector(".broken .url").textContent, document.querySelector(".files a").download, frames[0].document.images[0].naturalWidth].join("|")`))
-		must(t, err)
-		_, image := requested.Load("/river.jpg")
-		if _, pixel := requested.Load("/open.gif"); got != want || image != wantImage || pixel {
-			t.Errorf("got %q; requested the image: %v, the tracking pixel: %v", got, image, pixel)
-		}
+func TestViewListsAMailbox(t *testing.T) {
+	mbox := string(testenv.Sample(t, "archive.mbox"))
+	_, page := get(t, startView(t, mbox))
+	if rows := strings.Count(page, `class="what"`); rows != strings.Count("\n"+mbox, "\nFrom ") {
+		t.Errorf("got %d rows", rows)
 	}
-	must(t, chromedp.Do(ctx, chromedp.Navigate(startView(t, message))))
-	expect("<b>Notes</b> for January|Load remote images|cid:map@example.org|rainfall.csv|480", false)
-	_, err := chromedp.RunResponse(ctx, chromedp.Click(chromedp.CSS("button")))
-	must(t, err)
-	expect("<b>Notes</b> for January|Block remote images|cid:map@example.org|rainfall.csv|480", true)
+}
+
+func TestViewLoadsRemotePicturesOnlyOnRequest(t *testing.T) {
+	browser := testenv.NewBrowser(t)
+	var requested sync.Map
+	remote := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		requested.Store(r.URL.Path, true)
+		_, _ = w.Write(testenv.PNG(33, 5))
+	}))
+	defer remote.Close()
+	message := strings.NewReplacer("https://cdn.example.org", remote.URL, "https://t.example.org", remote.URL).Replace(sample(t))
+	expect := func(label string, wantPicture bool) {
+		t.Helper()
+		_, picture := requested.LoadAndDelete("/river.jpg")
+		_, pixel := requested.Load("/open.gif")
+		shown := browser.Eval(`document.querySelector("[alt^='The river']").naturalWidth`) == "33"
+		if picture != wantPicture || shown != wantPicture || pixel {
+			t.Errorf("%s: the picture was requested: %v, and shown: %v; the tracking pixel was requested: %v", label, picture, shown, pixel)
+		}
+		browser.Expect(label, map[string]string{
+			`document.images[0].naturalWidth`:                   "480",
+			`document.querySelector(".files a").download`:       "rainfall.csv",
+			`document.querySelector(".links code").textContent`: "cid:map@example.org",
+		})
+	}
+	browser.Open(startView(t, message))
+	expect("at first", false)
+	browser.Open(browser.Eval(`document.querySelector("p.notice a").href`))
+	expect("on request", true)
+	browser.Open(startView(t, message, "--embed", "--embed-private"))
+	expect("embedded", true)
 }

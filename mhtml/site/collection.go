@@ -104,7 +104,7 @@ func (c *collection) Put(o *mailbox.Outcome) error {
 	if first := c.byID[e.id]; first != nil {
 		first.apart = first.apart && e.apart
 		for _, folder := range e.folders {
-			if !slices.Contains(first.folders, folder) {
+			if len(first.folders) < maxFolders && !slices.Contains(first.folders, folder) {
 				first.folders = append(first.folders, folder)
 			}
 		}

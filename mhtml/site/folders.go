@@ -12,7 +12,8 @@ import (
 // A sender can write the header with Gmail's labels too, so it has bounds.
 const (
 	maxLabels      = 32
-	maxLabelLength = 225 // Gmail's own
+	maxFolders     = 1000 // of all copies of a message together
+	maxLabelLength = 225  // Gmail's own
 )
 
 // foldersOf returns a message's folder and its Gmail labels.

@@ -2,6 +2,7 @@ package site
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/content"
@@ -64,7 +65,10 @@ func (m *articleMaker) writeOrigin(out *markup, a *article, r *reading) {
 func writeAllHeaders(out *markup, top *mhtml.Part) {
 	out.add(`<details class="source"><summary>All headers</summary><pre>`)
 	for name, value := range top.RawHeaders() {
-		out.add("{}: {}\n", name, strings.ToValidUTF8(value, "\uFFFD"))
+		if !utf8.ValidString(value) {
+			value = strings.ToValidUTF8(value, "\uFFFD")
+		}
+		out.add("{}: {}\n", name, value)
 	}
 	out.add("</pre></details>")
 }

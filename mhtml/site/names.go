@@ -3,7 +3,9 @@ package site
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
+	"hash"
 	"io"
 	"strconv"
 	"strings"
@@ -31,42 +33,36 @@ var identityHeaders = []string{"Message-ID", "Date", "From", "To", "Cc", "Subjec
 // idOf names a message by what it says. Its place in the input and its line ends make no difference.
 func idOf(msg *mhtml.Message) string {
 	hash := sha256.New()
-	pending := newMarkup()
-	defer pending.release()
-	flush := func() {
-		_, _ = hash.Write(pending.bytes) // A hash takes every write.
-		pending.bytes = pending.bytes[:0]
-	}
-	add := func(text []byte) {
-		const mostPending = 32 << 10
-		length := 0
-		for line := range bytes.Lines(bytes.TrimRight(text, "\r\n")) {
-			line = bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r"))
-			pending.bytes = append(pending.bytes, line...)
-			pending.bytes = append(pending.bytes, '\n')
-			length += len(line) + 1
-			if len(pending.bytes) > mostPending {
-				flush()
-			}
-		}
-		pending.bytes = strconv.AppendInt(pending.bytes, int64(length), 10)
-		pending.bytes = append(pending.bytes, 0)
-	}
 	for _, name := range identityHeaders {
-		add([]byte(msg.Top().Header(name)))
+		hashText(hash, []byte(msg.Top().Header(name)))
 	}
 	for _, p := range msg.Parts() {
 		if p != msg.Top() {
 			for _, value := range p.RawHeaders() {
-				add([]byte(value))
+				hashText(hash, []byte(value))
 			}
 		}
 		if p.IsLeaf() {
-			add(p.RawBody())
+			hashText(hash, p.RawBody())
 		}
 	}
-	flush()
 	return hex.EncodeToString(hash.Sum(nil)[:idLength/2])
+}
+
+// hashText adds a text with LF for each CRLF and no line end after it, and then its length. A hash takes every write.
+func hashText(hash hash.Hash, text []byte) {
+	text = bytes.TrimRight(text, "\r\n")
+	length := 0
+	for len(text) > 0 {
+		end := bytes.Index(text, []byte("\r\n"))
+		if end < 0 {
+			end = len(text)
+		}
+		_, _ = hash.Write(text[:end])
+		length += end
+		text = text[min(end+1, len(text)):]
+	}
+	_, _ = hash.Write(binary.BigEndian.AppendUint64(nil, uint64(length)))
 }
 
 // stemOf returns the path of a message's page, without ".html". A folder for each year keeps folders small.

@@ -163,7 +163,7 @@ func TestNamesOfTheSample(t *testing.T) {
 	entity := "Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Disposition: attachment; filename=plan.pdf\n\n%PDF-1.4 plan\n--b--"
 	index := indexOf(t, siteOf(t, letter(1, "Rakes", entity, "X-Gmail-Labels: Inbox")))
 	got := index.target("Rakes") + " " + index.follow("Rakes").target("plan.pdf") + " " + index.follow("Folders").target("Inbox")
-	want := "messages/2020/aab0d6a211b5f84263a2.html files/ff306942528c22fec24a3515d4fa3554.pdf lists/folder-inbox-94835ea2fcf775cd.html"
+	want := "messages/2020/8d2de1f0286ec39e3f93.html files/ff306942528c22fec24a3515d4fa3554.pdf lists/folder-inbox-94835ea2fcf775cd.html"
 	if got != want {
 		t.Errorf("got %s", got)
 	}

@@ -8,6 +8,7 @@ package search
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -28,7 +29,7 @@ const RowsPerFile = 100
 
 const (
 	segmentMemory = 24 << 20
-	wordOverhead  = 96 // the memory that a word takes, besides its letters and its messages
+	wordOverhead  = 112 // the memory that a word takes, besides its letters and its messages
 	fileSize      = 256 << 10
 )
 
@@ -40,14 +41,17 @@ type Store func(name string, content []byte) error
 
 // Index collects words. It is not safe for concurrent use.
 type Index struct {
-	store    Store
-	words    map[string]*word
+	store Store
+	// Most words are no longer than their head, and a number is quicker to look up than a string.
+	short    map[uint64]*word
+	long     map[string]*word
 	memory   int
 	segments [][]string // the first word of each file
 }
 
 type word struct {
 	text string
+	head uint64
 	// messages holds the steps from one message's number to the next, starting at -1.
 	messages []byte
 	last     int
@@ -55,7 +59,7 @@ type word struct {
 
 // NewIndex returns an empty index.
 func NewIndex(store Store) *Index {
-	return &Index{store: store, words: map[string]*word{}, segments: [][]string{}}
+	return &Index{store: store, short: map[uint64]*word{}, long: map[string]*word{}, segments: [][]string{}}
 }
 
 // Add adds the words of a message. Messages are numbered from 0, and come in that order.
@@ -77,18 +81,71 @@ func (x *Index) Add(message int, words *Words) error {
 }
 
 func (x *Index) addWord(message int, text []byte) {
-	w := x.words[string(text)]
-	if w == nil {
-		w = &word{text: string(text), last: -1}
-		x.words[w.text] = w
-		x.memory += wordOverhead + len(text)
-	}
+	w := x.find(text)
 	if w.last != message {
 		before := cap(w.messages)
 		w.messages = appendNumber(w.messages, message-w.last)
 		w.last = message
 		x.memory += cap(w.messages) - before
 	}
+}
+
+// find returns a word, which it adds if it is new.
+func (x *Index) find(text []byte) *word {
+	head := headOf(text)
+	var w *word
+	if len(text) <= headLength {
+		w = x.short[head]
+	} else {
+		w = x.long[string(text)]
+	}
+	if w != nil {
+		return w
+	}
+	w = &word{text: string(text), head: head, last: -1}
+	if len(text) <= headLength {
+		x.short[head] = w
+	} else {
+		x.long[w.text] = w
+	}
+	x.memory += wordOverhead + len(text)
+	return w
+}
+
+const headLength = 8
+
+// headOf returns the first bytes of a word as a number that sorts as they do.
+func headOf(text []byte) uint64 {
+	var head uint64
+	for i, b := range text[:min(len(text), headLength)] {
+		head |= uint64(b) << (56 - 8*i)
+	}
+	return head
+}
+
+func (x *Index) sortedWords() []*word {
+	type keyed struct {
+		head uint64
+		word *word
+	}
+	keys := make([]keyed, 0, len(x.short)+len(x.long))
+	for head, w := range x.short {
+		keys = append(keys, keyed{head, w})
+	}
+	for _, w := range x.long {
+		keys = append(keys, keyed{w.head, w})
+	}
+	slices.SortFunc(keys, func(a, b keyed) int {
+		if a.head != b.head {
+			return cmp.Compare(a.head, b.head)
+		}
+		return strings.Compare(a.word.text, b.word.text)
+	})
+	sorted := make([]*word, len(keys))
+	for i, key := range keys {
+		sorted[i] = key.word
+	}
+	return sorted
 }
 
 // appendNumber writes five bits a character, the lowest first. The last digit
@@ -102,11 +159,7 @@ func appendNumber(out []byte, number int) []byte {
 
 // endSegment writes each word and its messages, with spaces between them all.
 func (x *Index) endSegment() error {
-	sorted := make([]*word, 0, len(x.words))
-	for _, w := range x.words {
-		sorted = append(sorted, w)
-	}
-	slices.SortFunc(sorted, func(a, b *word) int { return strings.Compare(a.text, b.text) })
+	sorted := x.sortedWords()
 	firstWords := []string{}
 	var file []byte
 	for len(sorted) > 0 {
@@ -126,7 +179,8 @@ func (x *Index) endSegment() error {
 		}
 	}
 	x.segments = append(x.segments, firstWords)
-	x.words = map[string]*word{}
+	clear(x.short)
+	clear(x.long)
 	x.memory = 0
 	return nil
 }

@@ -4,6 +4,7 @@
 const pageLength = 30;
 const maxWordLength = 24;
 const shortestPrefix = 3;
+const fieldMarks = { '': '', 'from:': '@', 'subject:': '#' };
 const unspaced = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]/u;
 
 // words splits and folds text as words.go does, except that it drops the lone
@@ -32,7 +33,7 @@ function terms(query) {
   for (const [, field = '', text] of query.matchAll(/(?:(from:|subject:)\s*)?("[^"]*"|\S+)/gi)) {
     for (const word of words(text)) {
       const isPrefix = word.length >= shortestPrefix || unspaced.test(word);
-      found.push({ text: field.toLowerCase() + word, isPrefix });
+      found.push({ text: fieldMarks[field.toLowerCase()] + word, isPrefix });
     }
   }
   return found;
@@ -104,8 +105,7 @@ async function messagesWith(term, catalog) {
   for (const file of await Promise.all(filesFor(term, catalog).map(load))) {
     const fields = file.split(' ');
     for (let i = 0; i + 1 < fields.length; i += 2) {
-      const hasOtherField = fields[i].includes(':') && !term.text.includes(':');
-      if (matches(fields[i], term) && !hasOtherField) markMessages(fields[i + 1], marks);
+      if (matches(fields[i], term)) markMessages(fields[i + 1], marks);
     }
   }
   return marks;

@@ -14,14 +14,14 @@ import (
 // maxWordLength is how many characters of a word count.
 const maxWordLength = 24
 
-// Field says where a word stands. It is written before the word, in the index as in a query.
+// Field says where a word stands. It is a mark before the word in the index.
 type Field string
 
 // The fields. A query that names none looks in Anywhere.
 const (
 	Anywhere Field = ""
-	From     Field = "from:"
-	Subject  Field = "subject:"
+	From     Field = "@"
+	Subject  Field = "#"
 )
 
 // Words are the words of one message, each followed by a space. They are in lower case and have no accents.
