@@ -171,7 +171,9 @@ func (f *imapFlags) run() error {
 		total = progress.done + bytes
 		progress.setTotal(total)
 	}
-	job.Notice = progress.print
+	if !f.quiet {
+		job.Notice = progress.print
+	}
 	job.Done = func(o *mailbox.Outcome) {
 		progress.add(o)
 		if job.Mode == imapbatch.Report && o.Output != nil {
@@ -189,7 +191,7 @@ func (f *imapFlags) run() error {
 	summary, err := imapbatch.Run(ctx, job)
 	progress.finish()
 	switch {
-	case err != nil && summary.Messages == 0:
+	case err != nil && summary == mailbox.Summary{}:
 	case job.Mode == imapbatch.Report:
 		progress.summarize(summary, "would change", "to rewrite")
 	case job.Mode == imapbatch.Undo:

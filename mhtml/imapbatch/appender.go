@@ -84,7 +84,7 @@ func (a *appender) startUpload(items []*item) {
 	for _, it := range items {
 		flags := slices.DeleteFunc(slices.Clone(it.flags), func(flag imap.Flag) bool { return !a.dest.CanStore(flag) })
 		u.messages = append(u.messages, &session.Message{Content: it.content, Flags: flags, Date: it.date})
-		u.careful = u.careful || a.losses[it.uid] > 0
+		u.careful = u.careful || a.losses.isSuspect(a.box.ID(it.uid))
 	}
 	go u.run(slices.Clone(a.underWay))
 	a.underWay = append(a.underWay, u)
@@ -121,8 +121,9 @@ func (a *appender) confirm(leave int, arrived stage) (confirmed []*item, failure
 // handleFailure deals with a message that was not confirmed, and returns an error if the others must stop too.
 func (a *appender) handleFailure(it *item, err error, isFirst bool) error {
 	if session.IsUnanswered(err) { // It may have arrived, so it stays journalled as being sent.
-		if failure, _ := errors.AsType[*session.TemporaryError](err); isFirst && !failure.Throttled {
-			a.losses[it.uid]++
+		failure, _ := errors.AsType[*session.TemporaryError](err)
+		if isFirst {
+			a.losses.blame(a.box.ID(it.uid), failure)
 		}
 		return err
 	}

@@ -92,14 +92,12 @@ type mailboxCatalog struct {
 }
 
 // listMailbox lists the messages of a mailbox that pass a test, if there is one.
-func listMailbox(box *session.Mailbox, test func(imap.UID) bool) (*mailboxCatalog, error) {
+func (r *run) listMailbox(box *session.Mailbox, test func(imap.UID) bool) (*mailboxCatalog, error) {
 	uids, err := box.UIDs()
 	if err != nil {
 		return nil, err
 	}
-	if test != nil {
-		uids = slices.DeleteFunc(uids, func(uid imap.UID) bool { return !test(uid) })
-	}
+	uids = slices.DeleteFunc(uids, func(uid imap.UID) bool { return test != nil && !test(uid) || r.losses.isHopeless(box.ID(uid)) })
 	dates := make(map[imap.UID]int64, len(uids))
 	_, err = box.Fetch(uids, session.Items{DateAndSize: true}, func(m *session.Message) error {
 		dates[m.UID] = m.Date.Unix()

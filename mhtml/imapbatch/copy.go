@@ -154,7 +154,7 @@ func (c *copier) listDest() (err error) {
 			known[r.Copy] = true
 		}
 	}
-	c.unknown, err = listMailbox(c.dest, func(uid imap.UID) bool { return !known[uid] })
+	c.unknown, err = c.listMailbox(c.dest, func(uid imap.UID) bool { return !known[uid] })
 	return err
 }
 

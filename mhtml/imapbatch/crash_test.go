@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -15,25 +16,37 @@ import (
 	. "github.com/relink/relink/internal/testenv"
 )
 
-// cutAfter passes a number of steps, and then cuts every connection. A step is a command or its answer.
+var changesMailbox = regexp.MustCompile(`^\S+ (CREATE|APPEND|UID STORE|UID MOVE|UID EXPUNGE) `)
+
+// cutAfter passes a number of steps, and then cuts every connection.
+// A step is a command, or the answer to one that changes something.
 func cutAfter(left *atomic.Int64) Relay {
+	var changes sync.Map // by tag
 	command := func(unit string) string {
 		if left.Add(-1) < 0 {
 			return hangUp
 		}
+		if changesMailbox.MatchString(unit) {
+			tag, _, _ := strings.Cut(unit, " ")
+			changes.Store(tag, true)
+		}
 		return unit
 	}
 	response := func(unit string) string {
-		if unit[0] == '*' && left.Load() >= 0 {
-			return unit
+		tag, _, _ := strings.Cut(unit, " ")
+		if _, isStep := changes.LoadAndDelete(tag); isStep {
+			left.Add(-1)
 		}
-		return command(unit)
+		if left.Load() < 0 {
+			return hangUp
+		}
+		return unit
 	}
 	return habits(command, response)
 }
 
 // stepsToLogIn are those of two sessions, before which nothing can have changed.
-const stepsToLogIn = 12
+const stepsToLogIn = 6
 
 // runWithCut runs a job that is cut after some steps, and then again. It returns the steps that the first run took.
 func runWithCut(t *testing.T, server *IMAPServer, mode Mode, steps int64, loseState bool) int64 {
@@ -62,7 +75,7 @@ func TestCutAtEachStep(t *testing.T) {
 	cuts := scenarios{}
 	for name, mode := range map[string]Mode{"copy": Copy, "replace": Replace, "undo": Undo} {
 		total := runWithCut(t, server, mode, math.MaxInt32, false)
-		if total < 30 {
+		if total < 20 {
 			t.Errorf("%s took only %d steps", name, total)
 		}
 		for steps := int64(stepsToLogIn); steps < total; steps++ {

@@ -22,6 +22,34 @@ const (
 
 var errNotSent = errors.New("the server lists it, but does not send it")
 
+// losses counts, for each message, the connections that were lost while it was under way.
+type losses struct {
+	counts   map[session.MessageID]int
+	limit    int
+	hopeless int // messages that have reached the limit
+}
+
+func newLosses(retries int) losses {
+	return losses{counts: map[session.MessageID]int{}, limit: max(min(retries, maxLosses), 1)}
+}
+
+// blame counts a loss. It reports whether the next try will get further, as the message is now left out.
+func (l *losses) blame(id session.MessageID, failure *session.TemporaryError) bool {
+	if id.UID == 0 || failure.Throttled {
+		return false
+	}
+	l.counts[id]++
+	if l.counts[id] != l.limit {
+		return false
+	}
+	l.hopeless++
+	return l.hopeless < maxFailuresInARow
+}
+
+func (l *losses) isSuspect(id session.MessageID) bool { return l.counts[id] > 0 }
+
+func (l *losses) isHopeless(id session.MessageID) bool { return l.counts[id] >= l.limit }
+
 // fail settles a message that this run will not try again.
 func (p *pass) fail(it *item, err error) {
 	it.Err = err
@@ -48,9 +76,8 @@ func (p *pass) failRejected(it *item, cause error) error {
 
 // withoutHopeless fails the messages that have cost too many connections, and returns the others.
 func (p *pass) withoutHopeless(uids []imap.UID) (others []imap.UID, err error) {
-	limit := max(min(p.Retries, maxLosses), 1)
 	for _, uid := range uids {
-		if p.losses[uid] < limit {
+		if !p.losses.isHopeless(p.box.ID(uid)) {
 			others = append(others, uid)
 			continue
 		}
@@ -59,13 +86,6 @@ func (p *pass) withoutHopeless(uids []imap.UID) (others []imap.UID, err error) {
 		}
 	}
 	return others, nil
-}
-
-// noteFetchFailure blames the message that a fetch was waiting for.
-func (p *pass) noteFetchFailure(err error) {
-	if failure, ok := errors.AsType[*session.TemporaryError](err); ok && !failure.Throttled && failure.Fetching != 0 {
-		p.losses[failure.Fetching]++
-	}
 }
 
 // fetch reads messages of the source in order, and returns why it did not get the others.
@@ -96,7 +116,7 @@ func (p *pass) fetch(groups [][]imap.UID, wanted session.Items, visit func(*sess
 func (p *pass) isolateSuspects(uids []imap.UID) (groups [][]imap.UID) {
 	start := 0
 	for i, uid := range uids {
-		if p.losses[uid] > 0 {
+		if p.losses.isSuspect(p.box.ID(uid)) {
 			groups = append(groups, uids[start:i], uids[i:i+1])
 			start = i + 1
 		}

@@ -30,7 +30,7 @@ func (r *replacer) prepareOrphans() error {
 	if err != nil {
 		return err
 	}
-	source, err := listMailbox(r.dest, nil)
+	source, err := r.listMailbox(r.dest, nil)
 	if err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func (r *replacer) countBackedUp(date int64, original mark) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		o.backup, err = listMailbox(box, func(uid imap.UID) bool { return uid < o.backupNext })
+		o.backup, err = r.listMailbox(box, func(uid imap.UID) bool { return uid < o.backupNext })
 		if err != nil {
 			return 0, err
 		}

@@ -132,7 +132,6 @@ func (p *pass) openJournal(target string, targetValidity uint32) error {
 	p.journal.header = journalHeader{p.box.UIDValidity, targetValidity, p.Settings}
 	p.journal.clear()
 	clear(p.passedOver)
-	clear(p.losses)
 	return nil
 }
 
@@ -210,7 +209,6 @@ func (p *pass) describe(uids []imap.UID) ([]*item, error) {
 		return nil
 	})
 	if err != nil {
-		p.noteFetchFailure(err)
 		return nil, err
 	}
 	slices.SortFunc(items, func(a, b *item) int { return cmp.Compare(a.uid, b.uid) })

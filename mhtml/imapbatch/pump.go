@@ -25,7 +25,7 @@ const (
 var errStopped = errors.New("the run has stopped")
 
 // pump fetches, rewrites and delivers at once, each on its own goroutines.
-// Only the caller's goroutine, which delivers, touches the journal and the source.
+// Only the caller's goroutine, which delivers, touches the journal.
 func (p *pass) pump(ctx context.Context, items []*item, t target) error {
 	byUID := make(map[imap.UID]*item, len(items))
 	var uids []imap.UID
@@ -55,12 +55,8 @@ func (p *pass) pump(ctx context.Context, items []*item, t target) error {
 	}
 	finishErr := t.finish()
 	producer.Wait()
-	if err := cmp.Or(err, ctx.Err(), finishErr, sink.interrupted); err != nil {
+	if err := cmp.Or(err, ctx.Err(), finishErr, sink.interrupted, download.err); err != nil {
 		return err
-	}
-	if download.err != nil {
-		p.noteFetchFailure(download.err)
-		return download.err
 	}
 	return p.failUnread(download.unread, func(uid imap.UID) { p.fail(byUID[uid], ErrVanished) })
 }

@@ -26,6 +26,7 @@ type run struct {
 	db      *bbolt.DB
 	summary mailbox.Summary
 	backups backups
+	losses  losses
 }
 
 // stopError is a failure that would meet every other mailbox too.
@@ -33,8 +34,8 @@ type stopError struct{ error }
 
 func (e stopError) Unwrap() error { return e.error }
 
-// Run does a job. A message that fails is passed to Job.Done and counted. A mailbox
-// that fails is passed to Job.Notice, and makes Run fail once the others are done. A lost
+// Run does a job. A message that fails is passed to Job.Done and counted. So is one of several
+// mailboxes, by its name, and that also makes Run fail once the others are done. A lost
 // connection is made again. When ctx ends, the changes under way are completed first.
 func Run(ctx context.Context, job Job) (summary mailbox.Summary, err error) {
 	r := &run{}
@@ -49,6 +50,7 @@ func Run(ctx context.Context, job Job) (summary mailbox.Summary, err error) {
 		}
 		defer func() { err = errors.Join(err, r.db.Close()) }()
 	}
+	r.losses = newLosses(r.Retries)
 	r.connections = newConnections(r.Job)
 	defer r.disconnect()
 	err = r.doAll(ctx)
@@ -76,7 +78,8 @@ func (r *run) doAll(ctx context.Context) error {
 		if len(sources) == 1 || ctx.Err() != nil || errors.Is(err, ErrQuota) || errors.As(err, new(stopError)) {
 			return err
 		}
-		r.Notice(fmt.Sprintf("%s: %v", s.name, err))
+		r.summary.Failed++
+		r.Done(&mailbox.Outcome{Message: &mailbox.Message{Name: s.name}, Err: err})
 		failures = append(failures, err)
 	}
 	r.reportLeftOriginals()
@@ -86,7 +89,7 @@ func (r *run) doAll(ctx context.Context) error {
 	return nil
 }
 
-// mailboxesError sums up failures of which Job.Notice has had the details.
+// mailboxesError sums up failures of which Job.Done has had the details.
 type mailboxesError struct {
 	failures []error
 	total    int
@@ -115,7 +118,8 @@ func (r *run) retry(ctx context.Context, step func() error) error {
 			return err
 		}
 		r.disconnect()
-		if r.summary.Messages > settledBefore {
+		givesUpMessage := r.losses.blame(temporary.Fetching, temporary)
+		if givesUpMessage || r.summary.Messages > settledBefore {
 			failures = 0
 			pauses.Reset()
 		}

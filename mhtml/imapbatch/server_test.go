@@ -2,6 +2,7 @@ package imapbatch
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -90,6 +91,45 @@ func TestMboxServer(t *testing.T) {
 	u.run(u.jobOn("*", Undo))
 	u.expect("INBOX", list...)
 	u.expect("Sent", samples[0])
+}
+
+// Dovecot drops the connection at a file that it cannot open. The messages beside it have the same date.
+func TestUnreadableFile(t *testing.T) {
+	t.Parallel()
+	server := NewDovecot(t, "")
+	list := numbered(6)
+	readable := slices.Delete(slices.Clone(list), 1, 2)
+	spoil := func(u *user, folder string) {
+		for _, path := range Glob(t, filepath.Join(server.Home, "mail", u.account.User, "Maildir", folder, "[cn]??", "*")) {
+			if strings.Contains(string(Read(t, path)), "Subject: m1") {
+				Must(t, os.Chmod(path, 0))
+			}
+		}
+	}
+	run := func(u *user, mode Mode) *report {
+		job := u.job(mode)
+		job.Retries = 2
+		return u.run(job)
+	}
+	u := newUser(t, server, list...)
+	spoil(u, "")
+	for _, mode := range []Mode{Copy, Replace, Replace} {
+		if got := run(u, mode); got.Failed != 1 || !strings.Contains(got.text, "INBOX#2: the server") {
+			t.Errorf("mode %d: got %+v", mode, got)
+		}
+	}
+	u.expectInOrder("Out", fixed(t, readable...)...)
+	u.expect(DefaultBackup, readable...)
+	if got := run(u, Undo); got.counts[Restored] != len(readable) {
+		t.Errorf("got %+v", got)
+	}
+
+	u = newUser(t, server, list...)
+	u.add("Out", fixed(t, list...)...)
+	spoil(u, ".Out")
+	if got := run(u, Copy); got.counts[Copied] != 1 || got.counts[AlreadyThere] != len(readable) {
+		t.Errorf("with an unreadable copy: got %+v", got)
+	}
 }
 
 const dovecotPrefixed = `

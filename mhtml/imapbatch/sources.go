@@ -20,14 +20,12 @@ type source struct {
 
 	// passedOver are the messages that are not finished, but that this run will not try again.
 	passedOver map[imap.UID]bool
-	// losses counts the connections that were lost while a message was under way.
-	losses map[imap.UID]int
 	// failuresInARow counts the messages that the server has rejected since it last took one.
 	failuresInARow int
 }
 
 func newSource(name string) *source {
-	return &source{name: name, journals: map[string]*journal{}, passedOver: map[imap.UID]bool{}, losses: map[imap.UID]int{}}
+	return &source{name: name, journals: map[string]*journal{}, passedOver: map[imap.UID]bool{}}
 }
 
 func (j *Job) hasPattern() bool { return strings.ContainsAny(j.Mailbox, "*%") }

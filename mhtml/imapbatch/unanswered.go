@@ -113,7 +113,7 @@ func (a *appender) readArrivals(uids []imap.UID, skip map[imap.UID]bool) (*mailb
 			floor = min(floor, s.Floor)
 		}
 	}
-	arrivals, err := listMailbox(a.dest, func(uid imap.UID) bool { return uid >= floor && !skip[uid] })
+	arrivals, err := a.listMailbox(a.dest, func(uid imap.UID) bool { return uid >= floor && !skip[uid] })
 	if err != nil {
 		return nil, err
 	}

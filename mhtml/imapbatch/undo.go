@@ -109,7 +109,7 @@ func (u *undoer) listBackups() error {
 			if err != nil {
 				return nil, err
 			}
-			return listMailbox(inbox, nil)
+			return u.listMailbox(inbox, nil)
 		}
 	}
 	return nil
@@ -120,7 +120,7 @@ func (u *undoer) listBackup(name string, shared bool) error {
 	if err != nil {
 		return err
 	}
-	originals, err := listMailbox(box, nil)
+	originals, err := u.listMailbox(box, nil)
 	if err != nil {
 		return err
 	}

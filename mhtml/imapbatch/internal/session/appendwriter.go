@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf16"
 
 	"github.com/emersion/go-imap/v2"
@@ -63,7 +64,7 @@ func (s *Session) beginAppend(mailbox string) *appendCommand {
 	w.lastTag++
 	tag := "A" + strconv.Itoa(w.lastTag) // go-imap's tags start with T.
 	c := &appendCommand{session: s, out: w.out, answer: w.expect(tag)}
-	c.printf(`%s APPEND "%s"`, tag, escapeQuoted(encodeMailboxName(mailbox)))
+	c.printf(`%s APPEND "%s"`, tag, escapeQuoted(encodeMailboxName(mailbox, s.Has(imap.CapIMAP4rev2))))
 	return c
 }
 
@@ -196,8 +197,9 @@ func escapeQuoted(text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(text, `\`, `\\`), `"`, `\"`)
 }
 
-// encodeMailboxName is the modified UTF-7 of RFC 3501 section 5.1.3. Its result is printable ASCII.
-func encodeMailboxName(name string) string {
+// encodeMailboxName is the modified UTF-7 of RFC 3501 section 5.1.3. Its result has no control character.
+// For a server that speaks only IMAP4rev2 it keeps UTF-8, as go-imap does in the other commands.
+func encodeMailboxName(name string, keepUTF8 bool) string {
 	var encoded strings.Builder
 	var units []byte // UTF-16 of the characters that wait to be written in base64
 	writeUnits := func() {
@@ -207,7 +209,7 @@ func encodeMailboxName(name string) string {
 		}
 	}
 	for _, c := range name {
-		if c < ' ' || c > '~' {
+		if unicode.IsControl(c) || c > unicode.MaxASCII && !keepUTF8 {
 			for _, unit := range utf16.AppendRune(nil, c) {
 				units = binary.BigEndian.AppendUint16(units, unit)
 			}

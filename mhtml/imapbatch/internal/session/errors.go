@@ -31,8 +31,8 @@ type TemporaryError struct {
 	// Throttled says that the server wants fewer commands, and Pause how long it asked for, if it did.
 	Throttled bool
 	Pause     time.Duration
-	// Fetching is the message that a fetch was waiting for, or 0.
-	Fetching imap.UID
+	// Fetching is the message that a fetch was waiting for. Its UID is 0 if there was none.
+	Fetching MessageID
 }
 
 func (e *TemporaryError) Error() string { return e.Err.Error() }

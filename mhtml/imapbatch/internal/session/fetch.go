@@ -81,7 +81,7 @@ func (f *fetcher) fetchAll(uids []imap.UID) error {
 		err = nil // The server has sent those that still exist.
 	}
 	if temporary, ok := errors.AsType[*TemporaryError](err); ok && len(missing) > 0 {
-		return &TemporaryError{temporary.Err, temporary.Throttled, temporary.Pause, missing[0]}
+		return &TemporaryError{temporary.Err, temporary.Throttled, temporary.Pause, f.box.ID(missing[0])}
 	}
 	switch {
 	case err != nil && (IsTemporary(err) || !isRefusal(err)):

@@ -22,6 +22,16 @@ type Mailbox struct {
 	permanentFlags []imap.Flag
 }
 
+// MessageID names a message from one session to the next.
+type MessageID struct {
+	Mailbox     string
+	UIDValidity uint32
+	UID         imap.UID
+}
+
+// ID returns the MessageID for one of the mailbox's UIDs.
+func (b *Mailbox) ID(uid imap.UID) MessageID { return MessageID{b.Name, b.UIDValidity, uid} }
+
 // ErrRenumbered says that a mailbox's UIDs have lost their meaning.
 var ErrRenumbered error = &TemporaryError{Err: errors.New("UIDVALIDITY changed during the run")}
 

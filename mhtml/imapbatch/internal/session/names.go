@@ -62,7 +62,7 @@ func (n *Names) IsPersonal(name string) bool {
 // hasForeignPrefix reports whether a name or pattern starts with the name of another namespace.
 func (n *Names) hasForeignPrefix(name string) bool {
 	// go-imap leaves prefixes as the server spells them.
-	spelled := encodeMailboxName(name) + n.Delimiter
+	spelled := encodeMailboxName(name, false) + n.Delimiter
 	return slices.ContainsFunc(n.foreign, func(prefix string) bool {
 		return prefix != "" && !strings.HasPrefix(n.personal, prefix) && strings.HasPrefix(spelled, prefix)
 	})

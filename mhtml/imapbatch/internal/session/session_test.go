@@ -107,7 +107,7 @@ func TestEncodeMailboxName(t *testing.T) {
 		"R&D":                "R&-D",
 		"a\r\nA9 LOGOUT":     "a&AA0ACg-A9 LOGOUT",
 	} {
-		if got := encodeMailboxName(name); got != want {
+		if got := encodeMailboxName(name, false); got != want {
 			t.Errorf("%q became %q", name, got)
 		}
 	}
