@@ -27,6 +27,7 @@ func HTML(src []byte, opts *Options) (*Page, error) {
 	}
 	scan := opts.Scan
 	scan.Visit = w.token
+	scan.Shallow = true // What matters is the tree of the output, which w tracks.
 	w.page.Source, err = rewrite.Scan(src, syntax, &scan)
 	if err != nil {
 		return nil, err
