@@ -46,6 +46,22 @@ func TestAttachmentsKeepTheirBytesUnderInertNames(t *testing.T) {
 	}
 }
 
+func TestSVGIsInertWhateverMailUsesItAs(t *testing.T) {
+	picture := Part("image/svg+xml", `<svg xmlns="http://www.w3.org/2000/svg" onload="live"/>`, "Content-ID: <s>")
+	for _, body := range []string{"<img src=cid:s>", "<video src=cid:s></video><img src=cid:s>"} {
+		for name, content := range dirFiles(t, Multipart("related", Part("text/html", body), picture), nil) {
+			if strings.Contains(content, "live") && !strings.HasSuffix(name, ".bin") {
+				t.Errorf("%s: %s is live", body, name)
+			}
+		}
+	}
+}
+
+func TestSharedImageStaysOutOfImageSet(t *testing.T) {
+	got, _ := toHTML(t, Multipart("related", page("<img src=a><img src=a><p style='background:image-set(url(a) 1x)'>"), Image("a", 190)))
+	expectIn(t, got, "#relink-1", "image-set(url('data:image/png")
+}
+
 func TestUnusedNamedFileIsOffered(t *testing.T) {
 	invoice := Part("application/pdf", "%PDF", "Content-ID: <i>", "Content-Disposition: inline; filename=invoice.pdf")
 	for _, first := range []string{Part("text/html", "mail"), page("<table><tr><td><textarea>saved")} {

@@ -34,7 +34,7 @@ func (c *converter) mailPage() (source, error) {
 }
 
 // scriptedFrame grows to the height of its page once that has loaded.
-const scriptedFrame = `<iframe title="Message body" style="display:block;width:100%;border:0" ` +
+const scriptedFrame = `<iframe title="Message body" style="display:block;width:100%;height:0;border:0" ` +
 	`onload="this.style.height=this.contentDocument.documentElement.scrollHeight+'px'" srcdoc="`
 
 // scriptedBody gives an HTML body a frame of its own, in which its scripts run and beyond which its markup cannot reach.

@@ -188,7 +188,7 @@ func (p *packer) file(absolute string, use rewrite.Use, pageCharset string) (*pa
 		return known, nil
 	}
 	mediaType := mediatype.ByExtension(path.Ext(relative))
-	if p.onlyResources && !mediatype.IsMedia(mediaType) && mediaType != "text/css" && mediaType != "image/svg+xml" {
+	if p.onlyResources && !mediatype.IsMedia(mediaType) && mediaType != "text/css" && mediaType != svgType {
 		return nil, errNoResource
 	}
 	content, err := p.read(relative)

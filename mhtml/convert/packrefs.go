@@ -46,7 +46,7 @@ func syntaxOf(mediaType string) (rewrite.Syntax, bool) {
 		return rewrite.SyntaxHTML, true
 	case "text/css":
 		return rewrite.SyntaxCSS, true
-	case "image/svg+xml", "application/xhtml+xml":
+	case svgType, "application/xhtml+xml":
 		return rewrite.SyntaxXML, true
 	}
 	return 0, false

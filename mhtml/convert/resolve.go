@@ -210,7 +210,7 @@ func (c *converter) loadData(d *document, l *link) error {
 		mediaType = "text/css"
 	}
 	syntax, isDocument := syntaxOf(mediaType)
-	if !isDocument {
+	if !isDocument || l.Use != rewrite.AsStyleSheet && l.Use != rewrite.AsFrame {
 		return nil
 	}
 	in := input{part: d.part, text: text, syntax: syntax, scan: scanopts.Of(d.part), placement: standalone}

@@ -24,7 +24,7 @@ func isSavedPage(c *content.Content) bool {
 	}
 	// Opera labels XHTML as any XML.
 	isXHTML := strings.HasSuffix(root.MediaType, "/xml") && bytes.Contains(root.Body(), []byte("http://www.w3.org/1999/xhtml"))
-	return root.IsHTML() || isXHTML || root.MediaType == "image/svg+xml"
+	return root.IsHTML() || isXHTML || root.MediaType == svgType
 }
 
 // savedPage converts the root of an archive, and offers below it the files that nothing shows.
@@ -43,7 +43,7 @@ func (c *converter) savedPage() (source, error) {
 }
 
 func (c *converter) rootDocument() (*document, error) {
-	if c.root.MediaType == "image/svg+xml" {
+	if c.root.MediaType == svgType {
 		return c.picturePage()
 	}
 	in, err := c.partInput(c.root, nil, asFirstPage)
@@ -84,7 +84,7 @@ func (c *converter) picturePage() (*document, error) {
 
 // isFirstPage reports whether the first page is a part's own markup, or the workbook that stands for it.
 func (c *converter) isFirstPage(p *mhtml.Part) bool {
-	return p == c.root && p.MediaType != "image/svg+xml"
+	return p == c.root && p.MediaType != svgType
 }
 
 // offeredFiles are those of a saved page that a reader could not reach otherwise.

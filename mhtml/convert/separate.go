@@ -2,7 +2,6 @@ package convert
 
 import (
 	"html"
-	"io"
 	"slices"
 
 	"github.com/relink/relink/mhtml"
@@ -22,38 +21,6 @@ type separate struct {
 	stored  map[*mhtml.Part]bool // in any form
 	pages   *walk.Walk[*entry, struct{}]
 	size    int64
-}
-
-// form is what is stored of a part. One part can be stored in several.
-type form uint8
-
-const (
-	exactBytes form = iota
-	asPage
-	asSheet
-	asScript
-	asPicture // TIFF as PNG, or SVG made inert
-)
-
-type entryKey struct {
-	part *mhtml.Part
-	form form
-}
-
-// entry is one file of a folder, or one part of an archive.
-type entry struct {
-	entryKey
-	mediaType string
-	isOffered bool // as a download, under the name that its sender gave it
-	name, url string
-	content   io.WriterTo
-	size      int64
-}
-
-func (e *entry) isConverted() bool { return e.form == asPage || e.form == asSheet }
-
-func (e *entry) file() render.File {
-	return render.File{Part: e.part, Filename: content.Filename(e.part), MediaType: e.mediaType, Download: e.isOffered, Content: e.content}
 }
 
 func newSeparate(c *converter) *separate {
@@ -80,8 +47,9 @@ func (s *separate) exactEntry(p *mhtml.Part, form form, isOffered bool) *entry {
 	if e := s.byKey[key]; e != nil {
 		return e
 	}
-	e := &entry{entryKey: key, mediaType: opaqueType(p), isOffered: isOffered, content: content.File{Part: p}, size: p.RawSize()}
+	e := newExactEntry(p, isOffered)
 	if form == asScript {
+		e.form = asScript
 		e.mediaType = "text/javascript"
 	}
 	return s.add(e)
@@ -143,11 +111,16 @@ func (*separate) addLinkedPages(*document) error { return nil }
 
 func (s *separate) prepareMail(opts *render.Options) {
 	opts.FileURL = func(file render.File) string {
-		if file.Download || file.MediaType == opaqueType(file.Part) {
-			return s.exactEntry(file.Part, exactBytes, file.Download).url
+		p := file.Part
+		switch {
+		case file.Download:
+			return s.exactEntry(p, exactBytes, true).url
+		case file.MediaType == svgType:
+			return s.add(svgEntry(p)).url
+		case file.MediaType == pngType && p.DetectType() != pngType: // It has been converted.
+			return s.add(&entry{entryKey: entryKey{p, asPicture}, mediaType: pngType, content: file.Content, size: p.RawSize()}).url
 		}
-		key := entryKey{file.Part, asPicture}
-		return s.add(&entry{entryKey: key, mediaType: file.MediaType, content: file.Content, size: file.Part.RawSize()}).url
+		return s.exactEntry(p, exactBytes, false).url
 	}
 }
 

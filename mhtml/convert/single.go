@@ -68,10 +68,16 @@ func (*single) prepareMail(*render.Options) {}
 
 func (*single) download(p *mhtml.Part) (piece, error) { return partURL(opaqueType(p), p) }
 
-// opaqueType is the media type for a part that is passed on as it is, which must not be one that a browser would run.
+// opaqueType is the media type for a part that is passed on as it is, which must not be
+// one that a browser would run, nor that of a playlist, whose entries it would fetch.
 func opaqueType(p *mhtml.Part) string {
 	mediaType := mediatype.Clean(p.DetectType())
-	if strings.Contains(mediaType, "html") || strings.Contains(mediaType, "xsl") || strings.HasSuffix(mediaType, "xml") {
+	for _, live := range []string{"html", "xsl", "mpegurl"} {
+		if strings.Contains(mediaType, live) {
+			return "application/octet-stream"
+		}
+	}
+	if strings.HasSuffix(mediaType, "xml") {
 		return "application/octet-stream"
 	}
 	return mediaType

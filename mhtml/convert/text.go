@@ -9,7 +9,6 @@ import (
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/content"
 	"github.com/relink/relink/mhtml/internal/uniquename"
-	"github.com/relink/relink/rewrite/sanitize"
 )
 
 // Document is a message as plain text or Markdown, with the files that it links to. It shares the message's memory.
@@ -58,15 +57,10 @@ var inRelativePath = uri.AllBut("-._~/")
 
 // entryBesideText keeps a file's bytes, unless it is SVG that must stay a picture.
 func entryBesideText(file content.File) *entry {
-	e := &entry{entryKey: entryKey{file.Part, exactBytes}, mediaType: opaqueType(file.Part), isOffered: !file.Inline, content: file}
-	if !file.Inline || file.MediaType != "image/svg+xml" {
-		return e
+	if file.Inline && file.MediaType == svgType {
+		return svgEntry(file.Part)
 	}
-	picture, err := sanitize.SVG(file.Part.Body(), file.Part.Param("charset"))
-	if err != nil { // It is past a limit, and is kept as a file that no browser opens.
-		return e
-	}
-	return &entry{entryKey: entryKey{file.Part, asPicture}, mediaType: file.MediaType, content: join(piece{bytes: picture})}
+	return newExactEntry(file.Part, !file.Inline)
 }
 
 // WriteTo writes the text.
