@@ -19,6 +19,9 @@ type Draft struct {
 	Header message.Header
 	// Body is the content of a part that is no multipart, not yet encoded.
 	Body []byte
+	// Open, if set, gives the content in place of Body, as [Part.Open] does. It is
+	// written in base64 as it is read, and so is never held whole.
+	Open func() (io.ReadSeeker, error)
 	// Encoded says that Body is already as Header describes it, with its transfer
 	// encoding or its boundaries. Both are then written as they are.
 	Encoded bool
@@ -108,7 +111,7 @@ func (d *Draft) estimateSize() int {
 }
 
 func (d *Draft) forComposer() *mimetree.Draft {
-	out := &mimetree.Draft{Header: d.Header, Body: d.Body, Encoded: d.Encoded}
+	out := &mimetree.Draft{Header: d.Header, Body: d.Body, Open: d.Open, Encoded: d.Encoded}
 	for _, part := range d.Parts {
 		out.Parts = append(out.Parts, part.forComposer())
 	}

@@ -44,6 +44,19 @@ func TestOpenReadsTheContent(t *testing.T) {
 	}
 }
 
+func TestDraftTakesItsContentFromAPart(t *testing.T) {
+	content := PNG(300, 300)
+	d := mhtml.NewAttachment("image/png", "a.png", nil)
+	d.Open = parse(t, withLF([]byte(Base64("image/png", content))), nil).Top().Open
+	streamed, err := d.Bytes()
+	Must(t, err)
+	held, err := mhtml.NewAttachment("image/png", "a.png", content).Bytes()
+	Must(t, err)
+	if !bytes.Equal(streamed, held) || !bytes.Equal(parse(t, streamed, nil).Top().Body(), content) {
+		t.Errorf("got %.200q", streamed)
+	}
+}
+
 func TestText(t *testing.T) {
 	for _, c := range []struct {
 		contentType, body, want string

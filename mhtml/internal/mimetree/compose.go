@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"slices"
 	"strings"
+	"sync"
 
 	"github.com/emersion/go-message"
 	"github.com/emersion/go-message/textproto"
@@ -26,6 +26,7 @@ const crlf = "\r\n"
 type Draft struct {
 	Header  message.Header
 	Body    []byte
+	Open    func() (io.ReadSeeker, error)
 	Encoded bool
 	Parts   []*Draft
 }
@@ -72,6 +73,9 @@ func (d *Draft) contentType() (mediaType string, params header.Params) {
 
 // encoding returns the encoding that the header names, or else the usual one for the content.
 func (d *Draft) encoding() transfer.Encoding {
+	if d.Open != nil {
+		return transfer.Base64
+	}
 	if value := d.Header.Get("Content-Transfer-Encoding"); value != "" {
 		named, _ := transfer.Parse(value)
 		return min(named, transfer.Base64) // Nothing new is written in uuencode.
@@ -166,25 +170,48 @@ func (c *composer) leaf(d *Draft, start startFunc) error {
 		return err
 	}
 	if encoding == transfer.Base64 {
-		return writeBase64(body, content)
+		return d.writeBase64(body)
 	}
 	_, err = body.Write(encoding.Encode(content, crlf))
 	return err
 }
 
 // writeBase64 encodes a piece at a time, so that a large file is not held twice.
-func writeBase64(w io.Writer, content []byte) error {
-	const bytesPerLine, linesPerPiece = 57, 1024
-	var lines []byte
-	for piece := range slices.Chunk(content, bytesPerLine*linesPerPiece) {
-		lines = transfer.AppendBase64Lines(lines, piece, crlf)
+func (d *Draft) writeBase64(w io.Writer) error {
+	var content io.Reader = bytes.NewReader(d.Body)
+	if d.Open != nil {
+		opened, err := d.Open()
+		if err != nil {
+			return err
+		}
+		content = opened
+	}
+	buffers := base64Buffers.Get().(*base64Buffer)
+	defer base64Buffers.Put(buffers)
+	lines := buffers.lines[:0]
+	for {
+		n, err := io.ReadFull(content, buffers.content[:])
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
+			return err
+		}
+		lines = transfer.AppendBase64Lines(lines, buffers.content[:n], crlf)
 		if _, err := w.Write(lines); err != nil {
 			return err
 		}
 		lines = append(lines[:0], crlf...)
 	}
-	return nil
 }
+
+// base64Buffer holds 1,024 lines before and after they are encoded.
+type base64Buffer struct {
+	content [1024 * 57]byte
+	lines   [1026 * 78]byte
+}
+
+var base64Buffers = sync.Pool{New: func() any { return new(base64Buffer) }}
 
 // WithLineEnds returns text with each CRLF or LF replaced by eol. It may be text itself.
 func WithLineEnds(text []byte, eol string) []byte {
