@@ -78,7 +78,7 @@ func (m *articleMaker) makeArticle(a *article, r *reading) error {
 	} else {
 		writeFields(out, r)
 	}
-	m.writeAttachments(out, a, page)
+	m.writeAttachments(out, a, asSent(page, r))
 	m.writeNotices(out, page, a.isWebPage)
 	out.add("</header>\n")
 	if a.isWebPage {

@@ -57,6 +57,27 @@ func rootOf(a *article) *article {
 	return a
 }
 
+// asSent returns a page's attachments. Embedding also changes attached messages, so those are
+// taken from the original. It adds and removes none, so they come in the same order in both.
+func asSent(page *render.Page, original *reading) []render.Attachment {
+	shown := page.Content().Message()
+	if shown == original.content.Message() {
+		return page.Attachments
+	}
+	originals := slices.DeleteFunc(slices.Clone(original.content.Message().Parts()), func(p *mhtml.Part) bool { return !p.IsMessage() })
+	sent := map[*mhtml.Part]*mhtml.Part{}
+	for _, p := range shown.Parts() {
+		if p.IsMessage() && len(sent) < len(originals) {
+			sent[p] = originals[len(sent)]
+		}
+	}
+	files := slices.Clone(page.Attachments)
+	for i, file := range files {
+		files[i].Part = cmp.Or(sent[file.Part], file.Part)
+	}
+	return files
+}
+
 func holdsMessage(file render.Attachment) bool {
 	extension := strings.ToLower(path.Ext(file.Filename))
 	return file.Part.IsMessage() || slices.Contains([]string{".eml", ".mht", ".mhtml", ".webarchive"}, extension)

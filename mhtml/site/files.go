@@ -39,12 +39,12 @@ func extensionOf(f render.File, isSanitized bool) string {
 	return kept + added
 }
 
-func (m *articleMaker) writeAttachments(out *markup, a *article, page *render.Page) {
-	if len(page.Attachments) == 0 {
+func (m *articleMaker) writeAttachments(out *markup, a *article, files []render.Attachment) {
+	if len(files) == 0 {
 		return
 	}
 	out.add(`<ul class="files" aria-label="Attachments">`)
-	for _, file := range page.Attachments {
+	for _, file := range files {
 		name, size := m.store(render.File{
 			Part: file.Part, Filename: file.Filename, MediaType: file.MediaType,
 			Download: true, Content: content.File{Part: file.Part},

@@ -14,6 +14,7 @@ import (
 
 	. "github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/embed"
 	"github.com/relink/relink/mhtml/mailbox"
 	"github.com/relink/relink/mhtml/site"
 )
@@ -275,6 +276,26 @@ func TestLinksArePassedThroughThePolicy(t *testing.T) {
 	for name, content := range filesOf(t, writeSite(t, input, filepath.Join(t.TempDir(), "site"), &site.Options{Links: moved})) {
 		if strings.Contains(content, "old.example") || strings.HasPrefix(name, "messages/") && !strings.Contains(content, `"https://new.example/a"`) {
 			t.Errorf("%s has not moved its link", name)
+		}
+	}
+}
+
+func TestEmbeddingAppliesThePolicyOnce(t *testing.T) {
+	moved, err := mhtml.Map(mhtml.Mapping{Old: "a.example", New: "b.example"}, mhtml.Mapping{Old: "b.example", New: "c.example"})
+	Must(t, err)
+	fetcher := embed.NewFetcher(nil)
+	defer fetcher.Close() //nolint:errcheck // It has fetched nothing.
+	opts := &site.Options{Links: moved}
+	opts.Embed = func(msg *mhtml.Message, links mhtml.Policy, _ *mailbox.Result) (*mhtml.Message, error) {
+		whole, _, err := fetcher.EmbedForReading(t.Context(), msg, links)
+		return whole, err
+	}
+	link := Part("text/html", `<a href="https://a.example/x">here</a>`)
+	input := writeMbox(t, letter(1, "Outer", Multipart("mixed", link, attachment("in.eml", "message/rfc822", letter(2, "Inner", link)))))
+	outer := indexOf(t, writeSite(t, input, filepath.Join(t.TempDir(), "site"), opts)).follow("Outer")
+	for name, want := range map[string]string{outer.name: "b.example", outer.target("Inner"): "b.example", outer.target("Save"): "a.example"} {
+		if !strings.Contains(outer.read(name), "https://"+want) {
+			t.Errorf("%s has no link to %s", name, want)
 		}
 	}
 }

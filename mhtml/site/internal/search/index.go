@@ -8,12 +8,9 @@ package search
 
 import (
 	"bytes"
-	"cmp"
 	_ "embed"
 	"encoding/json"
 	"fmt"
-	"slices"
-	"strings"
 )
 
 // Script is the program of the search page.
@@ -28,8 +25,7 @@ const Folder = "search/"
 const RowsPerFile = 100
 
 const (
-	segmentMemory = 24 << 20
-	wordOverhead  = 112 // the memory that a word takes, besides its letters and its messages
+	segmentMemory = 32 << 20
 	fileSize      = 256 << 10
 )
 
@@ -41,37 +37,19 @@ type Store func(name string, content []byte) error
 
 // Index collects words. It is not safe for concurrent use.
 type Index struct {
-	store Store
-	// Most words are no longer than their head, and a number is quicker to look up than a string.
-	short    map[uint64]*word
-	long     map[string]*word
-	memory   int
-	segments [][]string // the first word of each file
-}
-
-type word struct {
-	text string
-	head uint64
-	// messages holds the steps from one message's number to the next, starting at -1.
-	messages []byte
-	last     int
+	store    Store
+	segment  *segment
+	segments [][]string // the first word of each file of those that are written
 }
 
 // NewIndex returns an empty index.
-func NewIndex(store Store) *Index {
-	return &Index{store: store, short: map[uint64]*word{}, long: map[string]*word{}, segments: [][]string{}}
-}
+func NewIndex(store Store) *Index { return &Index{store: store, segment: newSegment()} }
 
 // Add adds the words of a message. Messages are numbered from 0, and come in that order.
 func (x *Index) Add(message int, words *Words) error {
-	start := 0
-	for end, b := range words.text {
-		if b != ' ' {
-			continue
-		}
-		x.addWord(message, words.text[start:end])
-		start = end + 1
-		if x.memory > segmentMemory {
+	for word := range words.all {
+		x.segment.add(int32(message), word)
+		if x.segment.memory > segmentMemory {
 			if err := x.endSegment(); err != nil {
 				return err
 			}
@@ -80,109 +58,55 @@ func (x *Index) Add(message int, words *Words) error {
 	return nil
 }
 
-func (x *Index) addWord(message int, text []byte) {
-	w := x.find(text)
-	if w.last != message {
-		before := cap(w.messages)
-		w.messages = appendNumber(w.messages, message-w.last)
-		w.last = message
-		x.memory += cap(w.messages) - before
-	}
-}
-
-// find returns a word, which it adds if it is new.
-func (x *Index) find(text []byte) *word {
-	head := headOf(text)
-	var w *word
-	if len(text) <= headLength {
-		w = x.short[head]
-	} else {
-		w = x.long[string(text)]
-	}
-	if w != nil {
-		return w
-	}
-	w = &word{text: string(text), head: head, last: -1}
-	if len(text) <= headLength {
-		x.short[head] = w
-	} else {
-		x.long[w.text] = w
-	}
-	x.memory += wordOverhead + len(text)
-	return w
-}
-
-const headLength = 8
-
-// headOf returns the first bytes of a word as a number that sorts as they do.
-func headOf(text []byte) uint64 {
-	var head uint64
-	for i, b := range text[:min(len(text), headLength)] {
-		head |= uint64(b) << (56 - 8*i)
-	}
-	return head
-}
-
-func (x *Index) sortedWords() []*word {
-	type keyed struct {
-		head uint64
-		word *word
-	}
-	keys := make([]keyed, 0, len(x.short)+len(x.long))
-	for head, w := range x.short {
-		keys = append(keys, keyed{head, w})
-	}
-	for _, w := range x.long {
-		keys = append(keys, keyed{w.head, w})
-	}
-	slices.SortFunc(keys, func(a, b keyed) int {
-		if a.head != b.head {
-			return cmp.Compare(a.head, b.head)
-		}
-		return strings.Compare(a.word.text, b.word.text)
-	})
-	sorted := make([]*word, len(keys))
-	for i, key := range keys {
-		sorted[i] = key.word
-	}
-	return sorted
-}
-
-// appendNumber writes five bits a character, the lowest first. The last digit
-// counts from "0" and the others from "_", so that none needs an escape in a string.
-func appendNumber(out []byte, number int) []byte {
-	for ; number >= 32; number >>= 5 {
-		out = append(out, '_'+byte(number&31))
-	}
-	return append(out, '0'+byte(number))
-}
-
 // endSegment writes each word and its messages, with spaces between them all.
 func (x *Index) endSegment() error {
-	sorted := x.sortedWords()
 	firstWords := []string{}
 	var file []byte
-	for len(sorted) > 0 {
-		name := fmt.Sprintf("%swords-%d-%d.js", Folder, len(x.segments), len(firstWords))
-		firstWords = append(firstWords, sorted[0].text)
-		file = append(file[:0], dataStart+`"`...)
-		for len(sorted) > 0 && len(file) < fileSize {
-			file = append(file, sorted[0].text...)
-			file = append(file, ' ')
-			file = append(file, sorted[0].messages...)
-			file = append(file, ' ')
-			sorted = sorted[1:]
+	endFile := func() error {
+		name := fmt.Sprintf("%swords-%d-%d.js", Folder, len(x.segments), len(firstWords)-1)
+		err := x.store(name, append(file, "\"\n"...))
+		file = file[:0]
+		return err
+	}
+	for word, messages := range x.segment.sorted {
+		if len(file) >= fileSize {
+			if err := endFile(); err != nil {
+				return err
+			}
 		}
-		file = append(file, "\"\n"...)
-		if err := x.store(name, file); err != nil {
+		if len(file) == 0 {
+			firstWords = append(firstWords, string(word))
+			file = append(file, dataStart+`"`...)
+		}
+		file = append(file, word...)
+		file = append(file, ' ')
+		file = appendMessages(file, messages)
+		file = append(file, ' ')
+	}
+	if len(file) > 0 {
+		if err := endFile(); err != nil {
 			return err
 		}
 	}
 	x.segments = append(x.segments, firstWords)
-	clear(x.short)
-	clear(x.long)
-	x.memory = 0
+	x.segment = newSegment()
 	return nil
+}
+
+// appendMessages writes the step to each number from the one before, starting at -1.
+// A step takes five bits a character, the lowest first. Its last digit counts from "0"
+// and the others from "_", so that none needs an escape in a string.
+func appendMessages(out []byte, messages []int32) []byte {
+	last := int32(-1)
+	for _, message := range messages {
+		step := message - last
+		for ; step >= 32; step >>= 5 {
+			out = append(out, '_'+byte(step&31))
+		}
+		out = append(out, '0'+byte(step))
+		last = message
+	}
+	return out
 }
 
 // Finish writes the last segment and the catalog. Ranks gives each message's place among

@@ -17,6 +17,13 @@ func wordsOf(field Field, text string) *Words {
 	return words
 }
 
+func listed(words *Words) (list string) {
+	for word := range words.all {
+		list += string(word) + " "
+	}
+	return list
+}
+
 func TestWords(t *testing.T) {
 	for text, want := range map[string]string{
 		"Don't re-use A1_b":           "don t re use a1 b ",
@@ -26,7 +33,7 @@ func TestWords(t *testing.T) {
 		strings.Repeat("é", 30):       strings.Repeat("e", 24) + " ",
 		"bad\xffbyte co\u00adoperate": "bad byte cooperate ",
 	} {
-		if got := string(wordsOf(Anywhere, text).text); got != want {
+		if got := listed(wordsOf(Anywhere, text)); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
@@ -36,7 +43,7 @@ func TestWords(t *testing.T) {
 func FuzzWords(f *testing.F) {
 	f.Add("a\"b\\c\u2028＂＼ ℀ \xc3")
 	f.Fuzz(func(t *testing.T, text string) {
-		got := string(wordsOf(Anywhere, text).text)
+		got := listed(wordsOf(Anywhere, text))
 		isOther := func(r rune) bool { return r != ' ' && !unicode.In(r, unicode.L, unicode.N, unicode.Mc) }
 		if !utf8.ValidString(got) || strings.ContainsFunc(got, isOther) || strings.Contains(" "+got, "  ") {
 			t.Errorf("%q gives %q", text, got)
@@ -50,7 +57,7 @@ func TestIndexIsWrittenInSortedSegments(t *testing.T) {
 		files[name] = string(content)
 		return nil
 	})
-	const count = segmentMemory / wordOverhead / 2
+	const count = segmentMemory / wordMemory / 2
 	for message := range count {
 		Must(t, index.Add(message, wordsOf(Anywhere, fmt.Sprintf("w%d every longerword%d every", message, message))))
 	}

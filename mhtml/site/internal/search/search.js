@@ -20,7 +20,7 @@ function words(text) {
       if (unspaced.test(piece) && letters.length > 1) {
         found.push(...letters.slice(1).map((letter, i) => letters[i] + letter));
       } else {
-        found.push(letters.slice(0, maxWordLength).join(''));
+        found.push(piece);
       }
     }
   }
@@ -33,7 +33,8 @@ function terms(query) {
   for (const [, field = '', text] of query.matchAll(/(?:(from:|subject:)\s*)?("[^"]*"|\S+)/gi)) {
     for (const word of words(text)) {
       const isPrefix = word.length >= shortestPrefix || unspaced.test(word);
-      found.push({ text: fieldMarks[field.toLowerCase()] + word, isPrefix });
+      const letters = [...fieldMarks[field.toLowerCase()], ...word];
+      found.push({ text: letters.slice(0, maxWordLength).join(''), isPrefix });
     }
   }
   return found;
@@ -80,7 +81,7 @@ function filesFor(term, catalog) {
   return names;
 }
 
-// markMessages reads the numbers that appendNumber in index.go writes.
+// markMessages reads the numbers that appendMessages in index.go writes.
 function markMessages(steps, marks) {
   const lastDigits = '0'.charCodeAt(0);
   const otherDigits = '_'.charCodeAt(0);

@@ -1,17 +1,19 @@
 package search
 
 import (
+	"bytes"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/segmentio/asm/ascii"
 	"golang.org/x/text/unicode/norm"
 )
 
 // The function words in search.js must split and fold a query as this file does a message.
 
-// maxWordLength is how many characters of a word count.
+// maxWordLength is how many characters of a word count, with the mark of its field.
 const maxWordLength = 24
 
 // Field says where a word stands. It is a mark before the word in the index.
@@ -24,7 +26,7 @@ const (
 	Subject  Field = "#"
 )
 
-// Words are the words of one message, each followed by a space. They are in lower case and have no accents.
+// Words are the words of one message, with spaces between and after them. They are in lower case and have no accents.
 type Words struct {
 	text []byte
 }
@@ -43,98 +45,96 @@ func (w *Words) Release() { unusedWords.Put(w) }
 
 // Add adds the words of a text. Scripts that are written without spaces give each pair of characters as a word.
 func (w *Words) Add(field Field, text string) {
-	out := w.text
-	for text != "" {
-		start := 0
-		for start < len(text) && folded[text[start]] == separator {
-			start++
-		}
-		end := start
-		var seen byte
-		for end < len(text) && folded[text[end]] != separator {
-			seen |= text[end]
-			end++
-		}
-		if seen >= utf8.RuneSelf {
-			out = appendUnicodeWords(out, field, text[start:end])
-		} else if end > start {
-			out = append(out, field...)
-			for i := start; i < min(end, start+maxWordLength); i++ {
-				out = append(out, folded[text[i]])
-			}
-			out = append(out, ' ')
-		}
-		text = text[end:]
+	if field != Anywhere || !ascii.ValidString(text) {
+		w.addUnicode(field, text)
+		return
 	}
-	w.text = out
+	start := len(w.text)
+	w.text = append(w.text, text...)
+	added := w.text[start:]
+	for i, b := range added {
+		added[i] = foldedASCII[b]
+	}
+	w.text = append(w.text, ' ')
 }
 
-const separator = 0
-
-// folded gives each ASCII letter and digit as it is indexed. Bytes that are not ASCII stay.
-var folded = func() (table [256]byte) {
+// foldedASCII gives each letter and digit as it is indexed, and a space for anything else.
+var foldedASCII = func() (table [256]byte) {
 	for i := range table {
 		b := byte(i)
 		switch {
 		case 'A' <= b && b <= 'Z':
 			table[i] = b - 'A' + 'a'
-		case 'a' <= b && b <= 'z', '0' <= b && b <= '9', b >= utf8.RuneSelf:
+		case 'a' <= b && b <= 'z', '0' <= b && b <= '9':
 			table[i] = b
+		default:
+			table[i] = ' '
 		}
 	}
 	return table
 }()
 
-// appendUnicodeWords is the slow path, for a run of text that is not all ASCII.
-func appendUnicodeWords(out []byte, field Field, text string) []byte {
-	word := make([]rune, 0, maxWordLength+1)
-	inPairs := false
-	endWord := func() {
-		if len(word) > 0 {
-			out = appendWord(out, field, word)
-			word = word[:0]
-		}
-	}
+func (w *Words) addUnicode(field Field, text string) {
+	last := ' '
 	for _, r := range strings.ReplaceAll(norm.NFKD.String(text), "ß", "ss") {
-		switch {
-		case unicode.In(r, unicode.Mn, unicode.Cf):
-		case !unicode.In(r, unicode.L, unicode.N, unicode.Mc):
-			endWord()
-		case isUnspaced(r):
-			if inPairs && len(word) > 0 {
-				word = append(word, r)
-			}
-			endWord()
-			word = append(word, r)
-			inPairs = true
-		default:
-			if inPairs {
-				endWord()
-			}
-			word = append(word, foldCase(r))
-			inPairs = false
+		r, counts := fold(r)
+		if !counts {
+			continue
 		}
+		if isUnspaced(r) && isUnspaced(last) {
+			w.text = utf8.AppendRune(w.text, r) // It ends one pair, and begins the next.
+		}
+		if r != ' ' && (last == ' ' || isUnspaced(r) || isUnspaced(last)) {
+			w.text = append(w.text, ' ')
+			w.text = append(w.text, field...)
+		}
+		w.text = utf8.AppendRune(w.text, r)
+		last = r
 	}
-	endWord()
-	return out
+	w.text = append(w.text, ' ')
 }
 
-func appendWord(out []byte, field Field, word []rune) []byte {
-	out = append(out, field...)
-	for _, r := range word[:min(len(word), maxWordLength)] {
-		out = utf8.AppendRune(out, r)
+// fold returns a character as it is indexed, or a space. Accents and soft hyphens do not count.
+func fold(r rune) (folded rune, counts bool) {
+	switch {
+	case r < utf8.RuneSelf:
+		return rune(foldedASCII[r]), true
+	case r == 'ς':
+		return 'σ', true
+	case unicode.In(r, unicode.L, unicode.N, unicode.Mc):
+		return unicode.ToLower(r), true
 	}
-	return append(out, ' ')
+	return ' ', !unicode.In(r, unicode.Mn, unicode.Cf)
+}
+
+// all yields each word.
+func (w *Words) all(yield func([]byte) bool) {
+	for start := 0; start < len(w.text); start++ {
+		if w.text[start] == ' ' {
+			continue
+		}
+		word := w.text[start:]
+		word = word[:bytes.IndexByte(word, ' ')]
+		start += len(word)
+		if !yield(shortened(word)) {
+			return
+		}
+	}
+}
+
+func shortened(word []byte) []byte {
+	if len(word) <= maxWordLength {
+		return word
+	}
+	end := 0
+	for range maxWordLength {
+		_, size := utf8.DecodeRune(word[end:])
+		end += size
+	}
+	return word[:end]
 }
 
 func isUnspaced(r rune) bool {
 	const firstThai = 0xE00
 	return r >= firstThai && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai))
-}
-
-func foldCase(r rune) rune {
-	if r == 'ς' {
-		return 'σ'
-	}
-	return unicode.ToLower(r)
 }
