@@ -2,8 +2,11 @@ package mailbox
 
 import (
 	"bufio"
+	"compress/gzip"
 	"io"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/relink/relink/mhtml/internal/atomicfile"
 )
@@ -57,7 +60,16 @@ func createFile(path string, opts atomicfile.Options) (output, error) {
 }
 
 // createNamed starts an output at a path that the user gave, which need not be a plain file.
+// A name that ends in ".gz" is compressed.
 func createNamed(path string, opts atomicfile.Options) (output, error) {
+	out, err := createFileOrDevice(path, opts)
+	if err != nil || !strings.EqualFold(filepath.Ext(path), ".gz") {
+		return out, err
+	}
+	return &gzipOutput{output: out, compressor: gzip.NewWriter(out)}, nil
+}
+
+func createFileOrDevice(path string, opts atomicfile.Options) (output, error) {
 	info, err := os.Stat(path)
 	if err != nil || info.Mode().IsRegular() {
 		return createFile(realPath(path), opts)
@@ -75,6 +87,20 @@ func writeNamed(path string, content io.WriterTo, opts atomicfile.Options) error
 		return err
 	}
 	return commit(out, content)
+}
+
+type gzipOutput struct {
+	output
+	compressor *gzip.Writer
+}
+
+func (o *gzipOutput) Write(p []byte) (int, error) { return o.compressor.Write(p) }
+
+func (o *gzipOutput) Commit(check func() error) error {
+	if err := o.compressor.Close(); err != nil {
+		return err
+	}
+	return o.output.Commit(check)
 }
 
 // directOutput is an output that cannot be taken back.
