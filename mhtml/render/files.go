@@ -70,20 +70,22 @@ func (r *renderer) download(p *mhtml.Part) *file {
 
 // shown returns a part as the page shows it.
 func (r *renderer) shown(p *mhtml.Part, use rewrite.Use) *file {
+	isPicture := use == rewrite.AsImage
+	isPlayed := (use == rewrite.AsFont || use == rewrite.AsMedia) && !strings.HasPrefix(p.MediaType, "text/")
+	if !p.IsLeaf() || !isPicture && !isPlayed {
+		return &file{refusal: Unsupported}
+	}
 	key := fileKey{part: p}
 	f := r.files[key]
-	if f != nil {
-		return f
-	}
 	switch {
-	case !p.IsLeaf():
-		return &file{refusal: Unsupported}
-	case use == rewrite.AsImage:
+	case f != nil && (f.refusal == "" || isPicture || isShowable(p.MediaType)):
+		return f
+	case isPicture || isShowable(p.MediaType):
 		f = r.picture(p)
-	case (use == rewrite.AsFont || use == rewrite.AsMedia) && !strings.HasPrefix(p.MediaType, "text/"):
+	case mediatype.IsMedia(p.MediaType):
 		f = r.store(File{Part: p, MediaType: p.MediaType}, nil)
-	default:
-		return &file{refusal: Unsupported}
+	default: // Under its own label, a browser might open it as a document.
+		f = r.store(File{Part: p, MediaType: opaqueType}, nil)
 	}
 	r.files[key] = f
 	if f.refusal == "" {

@@ -83,8 +83,10 @@ const (
 
 // File is a part as Options.FileURL is asked about it.
 type File struct {
-	Part      *mhtml.Part
-	Filename  string
+	Part *mhtml.Part
+	// Filename is the sender's. Name a stored file after its MediaType, or under a name that no browser opens.
+	Filename string
+	// MediaType is never that of a live document, unless the file is a download.
 	MediaType string
 	// Download says that a link offers the file. Otherwise the page shows it.
 	Download bool

@@ -263,6 +263,29 @@ func TestStoredFiles(t *testing.T) {
 	}
 }
 
+func TestShownFilesAreNeverLiveDocuments(t *testing.T) {
+	const live = `<svg xmlns="http://www.w3.org/2000/svg"><script>x</script></svg>`
+	for _, use := range []string{"<video src=cid:a></video>", "<style>@font-face{src:url(cid:a)}</style>"} {
+		for _, label := range []string{"image/svg+xml", "application/xhtml+xml", "application/octet-stream"} {
+			var files []render.File
+			rendered(t, Multipart("related", html(use+"a<img src=cid:a>"), Part(label, live, "Content-ID: <a>")),
+				&render.Options{FileURL: func(f render.File) string {
+					files = append(files, f)
+					return "file"
+				}})
+			if len(files) != 1 {
+				t.Fatalf("%s as %s: asked about %v", label, use, files)
+			}
+			var stored strings.Builder
+			_, err := files[0].Content.WriteTo(&stored)
+			Must(t, err)
+			if files[0].MediaType != "application/octet-stream" && strings.Contains(stored.String(), "script") {
+				t.Errorf("%s as %s is stored as %s", label, use, files[0].MediaType)
+			}
+		}
+	}
+}
+
 func TestFragmentsDifferInScope(t *testing.T) {
 	withSheet := func(css string) string {
 		message := Multipart("related", html("<link rel=stylesheet href=cid:s>a"), Part("text/css", css, "Content-ID: <s>"))
