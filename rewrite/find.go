@@ -15,14 +15,16 @@ import (
 // that start with http://, https://, ftp://, mailto: or www., in either case.
 // The punctuation and brackets of the sentence around a URL are not part of it.
 //
+// Between angle brackets a URL can go on over line ends, which its Value leaves out.
+//
 // Each is a [Hyperlink] whose Span counts in text. Its URL is its Value, with
 // https:// before a bare www.
 func FindURLs(text []byte) iter.Seq[Ref] {
 	return func(yield func(Ref) bool) {
-		for span := range urlSpans(text) {
-			ref := Ref{Span: span, Whole: span, Role: Hyperlink, inText: true}
-			ref.setTextValue(text[span.Start:span.End])
-			if !yield(ref) {
+		top := layer{text: text}
+		joined := top.without(breaksInBrackets(text))
+		for span := range urlSpans(joined.text) {
+			if !yield(refInText(&joined, span, Ref{})) {
 				return
 			}
 		}
@@ -50,12 +52,19 @@ const (
 	impliedScheme  = "https://"
 )
 
-func (r *Ref) setTextValue(value []byte) {
-	r.Value = string(value)
-	r.URL = r.Value
-	if markup.HasPrefixFold(value, bareHostPrefix) {
-		r.URL = impliedScheme + r.Value
+// refInText completes ref, which says where a layer stands, for the URL at a span of that layer.
+func refInText(l *layer, span Span, ref Ref) Ref {
+	ref.Value = string(l.text[span.Start:span.End])
+	ref.URL = ref.Value
+	if markup.HasPrefixFold(l.text[span.Start:], bareHostPrefix) {
+		ref.URL = impliedScheme + ref.Value
 	}
+	ref.Span = l.inDocument(span)
+	ref.Whole = ref.Span
+	ref.Role = Hyperlink
+	ref.inText = true
+	ref.places = l.places
+	return ref
 }
 
 // spellInText writes url so that a reader of the text finds all of it.

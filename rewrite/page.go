@@ -56,10 +56,6 @@ func (p *page) read(visit func(*Token)) {
 
 func (p *page) readToken(tok *markup.Token) {
 	switch {
-	case p.VisitOnly:
-		if !p.passedBase && isBaseElement(tok) {
-			p.passBase(tok)
-		}
 	case p.commentOf != nil:
 		if tok.Kind == markup.StartTag && isVML(tok) {
 			p.readTag(tok)

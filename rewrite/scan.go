@@ -59,8 +59,6 @@ type Options struct {
 	// Visit, if set, sees each token of HTML or XML once its references are known.
 	// It does not see into srcdoc or comments. The token is valid only during the call.
 	Visit func(*Token)
-	// VisitOnly saves the work of finding references, for a caller that wants only tokens and their bases.
-	VisitOnly bool
 	// AttributesOnly is for a Visit that reads CSS and srcdoc itself. The scan looks into neither,
 	// nor into conditional comments, and keeps the references of a token only while it is visited.
 	AttributesOnly bool
@@ -134,10 +132,10 @@ func (s *scan) read(syntax Syntax) {
 	case SyntaxCSS:
 		s.readCSS(top, Ref{}, given)
 	case SyntaxText:
-		s.readText(top, Ref{})
+		s.readPlainText(top)
 	case SyntaxFlowed:
 		joined := top.without(softBreaks(top.text))
-		s.readText(&joined, Ref{})
+		s.readPlainText(&joined)
 	case SyntaxCalendar:
 		s.readCalendar(top)
 	}

@@ -13,13 +13,13 @@ func (s *scan) readText(l *layer, ref Ref) {
 	}
 }
 
+func (s *scan) readPlainText(l *layer) {
+	joined := l.without(breaksInBrackets(l.text))
+	s.readText(&joined, Ref{})
+}
+
 func (s *scan) addInText(l *layer, span Span, ref Ref) {
-	ref.setTextValue(l.text[span.Start:span.End])
-	ref.Span = l.inDocument(span)
-	ref.Whole = ref.Span
-	ref.Role = Hyperlink
-	ref.inText = true
-	ref.places = l.places
+	ref = refInText(l, span, ref)
 	s.record(&ref)
 }
 
@@ -117,4 +117,38 @@ func softBreaks(text []byte) []Span {
 		lineStart += len(line)
 	}
 	return spans
+}
+
+// breaksInBrackets finds the line ends inside URLs that stand between angle brackets
+// (RFC 3986 appendix C), each with the quote marks and the indent of the next line.
+func breaksInBrackets(text []byte) []Span {
+	var spans []Span
+	for i := markup.IndexFrom(text, 0, '<'); i < len(text); i = markup.IndexFrom(text, i+1, '<') {
+		if markup.HasPrefixFold(text[i:], "<https://") || markup.HasPrefixFold(text[i:], "<http://") {
+			spans = append(spans, breaksUpToBracket(text, i+1)...)
+		}
+	}
+	return spans
+}
+
+// breaksUpToBracket returns nothing unless one word, broken only by line ends, leads to a closing bracket.
+func breaksUpToBracket(text []byte, start int) []Span {
+	var spans []Span
+	for {
+		wordLength := bytes.IndexAny(text[start:], "<> \t\r\n")
+		if wordLength <= 0 {
+			return nil
+		}
+		end := start + wordLength
+		if text[end] == '>' {
+			return spans
+		}
+		nextLine, isLineEnd := bytes.CutPrefix(bytes.TrimLeft(text[end:], " \r"), []byte("\n"))
+		nextLine = bytes.TrimLeft(nextLine, "> \t")
+		if !isLineEnd || markup.HasPrefixFold(nextLine, "https://") || markup.HasPrefixFold(nextLine, "http://") {
+			return nil
+		}
+		start = len(text) - len(nextLine)
+		spans = append(spans, between(end, start))
+	}
 }

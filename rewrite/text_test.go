@@ -34,6 +34,8 @@ func TestURLsInText(t *testing.T) {
 		src, want string
 	}{
 		{rewrite.SyntaxText, "See http://old/a,b&c.\r\n", "See http://new/x;y&z.\r\n"},
+		{rewrite.SyntaxText, "> See <http://ol\r\n> d/a, \r\n> b&c>.", "> See <http://new/x;y&z>."},
+		{rewrite.SyntaxText, "<http://old/a,b&c\nis no longer> there", "<http://new/x;y&z\nis no longer> there"},
 		{rewrite.SyntaxFlowed, "> See  \r\n> http://ol \r\n> d/a,b&c \r\n> . End\r\n", "> See  \r\n> http://new/x;y&z \r\n> . End\r\n"},
 		{rewrite.SyntaxFlowed, "> http://old/a,b&c \n>> deeper", "> http://new/x;y&z \n>> deeper"},
 		{rewrite.SyntaxFlowed, "http://old/a,b&c \n-- \nAnn", "http://new/x;y&z \n-- \nAnn"},
@@ -62,16 +64,6 @@ func TestTextIsSearchedOnlyOnRequest(t *testing.T) {
 	doc := scan(t, `<a title="http://a.example">http://a.example</a>`, rewrite.SyntaxHTML)
 	if len(doc.Refs) != 0 {
 		t.Errorf("found %q", urlsOf(doc))
-	}
-}
-
-func TestVisitOnly(t *testing.T) {
-	var bases []string
-	visit := func(tok *rewrite.Token) { bases = append(bases, tok.Base) }
-	opts := &rewrite.Options{Base: "http://a/", Visit: visit, VisitOnly: true}
-	doc, err := rewrite.Scan([]byte(`<img src=x><base href=b/><base href=c/>`), rewrite.SyntaxHTML, opts)
-	if err != nil || len(doc.Refs) != 0 || !slices.Equal(bases, []string{"http://a/", "http://a/b/", "http://a/b/"}) {
-		t.Errorf("bases %q, error %v", bases, err)
 	}
 }
 
@@ -177,7 +169,7 @@ func TestTextRewritingTouchesOnlyURLsAndIsIdempotent(t *testing.T) {
 func FuzzText(f *testing.F) {
 	syntaxes := []rewrite.Syntax{rewrite.SyntaxText, rewrite.SyntaxFlowed, rewrite.SyntaxCalendar, rewrite.SyntaxHTML}
 	for i := range syntaxes {
-		f.Add("A;B=\"http://a\":(www.b.c) ht \n tp://d\\,e<wbr>&amp;f\nX;FMTTYPE=text/html:<a href=g title=ftp://h>", uint8(i))
+		f.Add("A;B=\"http://a\":(www.b.c) <http://i\n>j> ht \n tp://d\\,e<wbr>&amp;f\nX;FMTTYPE=text/html:<a href=g title=ftp://h>", uint8(i))
 	}
 	f.Fuzz(func(t *testing.T, src string, choice uint8) {
 		doc, err := rewrite.Scan([]byte(src), syntaxes[int(choice)%len(syntaxes)], &rewrite.Options{TextLinks: true})
