@@ -45,7 +45,8 @@ type Report struct {
 	Missing []string
 	// MissingRemote counts those of them that are on the web.
 	MissingRemote int
-	// Dangling counts the links that are [mhtml.Link.Dangling].
+	// Dangling counts the links that are [mhtml.Link.Dangling]. Those in what a
+	// saved page loses anyway, such as its scripts, are not looked at.
 	Dangling int
 }
 

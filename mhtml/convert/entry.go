@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	pngType = "image/png"
-	svgType = "image/svg+xml"
+	pngType    = "image/png"
+	scriptType = "text/javascript"
+	svgType    = "image/svg+xml"
 )
 
 // form is what is stored of a part. One part can be stored in several.

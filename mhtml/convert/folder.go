@@ -63,9 +63,12 @@ func (f folderFormat) load(d *document, l *link) error {
 		return f.separate.load(d, l)
 	}
 	// As an image, even SVG that has not been converted runs nothing and loads nothing.
-	url, err := partURL(l.Target.DetectType(), l.Target)
-	d.fillWithData(l, url)
-	return err
+	url, err := newPartURL(l.Target.DetectType(), l.Target)
+	if err != nil {
+		return err
+	}
+	d.fillWithData(l, piece{source: url})
+	return nil
 }
 
 // needsCORS reports whether the declaration that css ends in is one for which

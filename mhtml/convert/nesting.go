@@ -2,13 +2,9 @@ package convert
 
 import (
 	"bytes"
-	"io"
 	"strings"
 
 	"github.com/relink/relink/internal/uri"
-	"github.com/relink/relink/mhtml"
-	"github.com/relink/relink/mhtml/internal/dataurl"
-	"github.com/relink/relink/mhtml/internal/mediatype"
 )
 
 // escaping is a way to write one document within another.
@@ -97,43 +93,3 @@ func (c *converter) escape(r *rope, how escaping) (*rope, error) {
 	r.escaped[how] = out
 	return out, c.account.Fits(out.size)
 }
-
-// documentURL returns a data: URL for a converted document, which needs no escaping in any gap.
-// It names no charset: a page declares UTF-8, a sheet has that of its page, and for XML it is the default.
-func (c *converter) documentURL(mediaType string, text *rope) (piece, error) {
-	if text.holdsOthers { // Percent-encoding leaves their base64 at its size, and lets them stay shared.
-		escaped, err := c.escape(text, asURLData)
-		if err != nil {
-			return piece{}, err
-		}
-		return piece{source: join(literal("data:"+mediatype.Clean(mediaType)+","), piece{source: escaped})}, nil
-	}
-	if err := c.account.Spend(text.size); err != nil {
-		return piece{}, err
-	}
-	content, err := flatten(text, text.size)
-	return piece{source: encodedURL(dataurl.Bytes(mediaType, content))}, err
-}
-
-// partURL returns a data: URL for a part as it is.
-func partURL(mediaType string, p *mhtml.Part) (piece, error) {
-	url, err := dataurl.Of(mediaType, p)
-	if err != nil {
-		return piece{}, err
-	}
-	return piece{source: streamedURL{url}}, nil
-}
-
-// encodedURL is a data: URL in base64.
-type encodedURL string
-
-func (u encodedURL) Size() int64 { return int64(len(u)) }
-
-func (u encodedURL) WriteTo(w io.Writer) (int64, error) {
-	return strings.NewReader(string(u)).WriteTo(w)
-}
-
-// streamedURL is a data: URL that is encoded as it is written.
-type streamedURL struct{ *dataurl.Streamed }
-
-func (u streamedURL) Size() int64 { return u.MaxLen() }

@@ -50,7 +50,7 @@ func (s *separate) exactEntry(p *mhtml.Part, form form, isOffered bool) *entry {
 	e := newExactEntry(p, isOffered)
 	if form == asScript {
 		e.form = asScript
-		e.mediaType = "text/javascript"
+		e.mediaType = scriptType
 	}
 	return s.add(e)
 }

@@ -56,7 +56,8 @@ type use struct {
 
 // resource is a part that is ready to stand in a page.
 type resource struct {
-	document *document // nil for a part that is passed on as it is
+	file     *partURL  // for a part that is passed on as it is
+	document *document // for any other
 	text     *rope
 	url      piece // made on first use
 	shared   *sharedImage
@@ -66,7 +67,13 @@ func (*single) sources() string { return "data:" }
 
 func (*single) prepareMail(*render.Options) {}
 
-func (*single) download(p *mhtml.Part) (piece, error) { return partURL(opaqueType(p), p) }
+func (s *single) download(p *mhtml.Part) (piece, error) {
+	r, err := s.fileFor(p, false)
+	if err != nil {
+		return piece{}, err
+	}
+	return r.url, nil
+}
 
 // opaqueType is the media type for a part that is passed on as it is, which must not be
 // one that a browser would run, nor that of a playlist, whose entries it would fetch.
@@ -83,18 +90,10 @@ func opaqueType(p *mhtml.Part) string {
 	return mediaType
 }
 
-// typeForLink is the media type under which a link gets a part that is no document.
-func typeForLink(l *link) string {
-	if l.Use == rewrite.AsScript {
-		return "text/javascript"
-	}
-	return opaqueType(l.Target)
-}
-
 // resourceFor returns a link's target, or nil where a cycle closes.
 func (s *single) resourceFor(l *link, placement placement) (*resource, error) {
 	if _, isDocument := documentSyntax(l.Target, l); !isDocument {
-		return s.fileFor(l)
+		return s.fileFor(l.Target, l.Use == rewrite.AsScript)
 	}
 	key := use{part: l.Target, placement: placement, isSheet: l.Use == rewrite.AsStyleSheet}
 	if !key.isSheet && s.isFirstPage(l.Target) {
@@ -105,16 +104,20 @@ func (s *single) resourceFor(l *link, placement placement) (*resource, error) {
 	return r, err
 }
 
-func (s *single) fileFor(l *link) (*resource, error) {
-	key := use{part: l.Target, isScript: l.Use == rewrite.AsScript}
+func (s *single) fileFor(p *mhtml.Part, isScript bool) (*resource, error) {
+	key := use{part: p, isScript: isScript}
 	if known := s.files[key]; known != nil {
-		return known, nil
+		return known, known.file.keep(s.message)
 	}
-	url, err := partURL(typeForLink(l), l.Target)
+	mediaType := opaqueType(p)
+	if isScript {
+		mediaType = scriptType
+	}
+	url, err := newPartURL(mediaType, p)
 	if err != nil {
 		return nil, err
 	}
-	s.files[key] = &resource{url: url}
+	s.files[key] = &resource{file: url, url: piece{source: url}}
 	return s.files[key], nil
 }
 

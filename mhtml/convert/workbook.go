@@ -33,8 +33,9 @@ func pageID(p *mhtml.Part) string { return "relink-page-" + p.Section() }
 // worksheets returns the sheets of an Excel workbook, whose own tabs are drawn by script. For any other page it returns nil.
 func worksheets(page input) []content.Sheet {
 	const headLength = 8 << 10
-	head, _ := rewrite.Decode(page.text[:min(len(page.text), headLength)], page.syntax, page.scan)
-	if !bytes.Contains(head, []byte("office:excel")) { // It spares other pages a second decoding.
+	head := page.text[:min(len(page.text), headLength)]
+	// This spares other pages a second decoding. The second spelling is in UTF-16.
+	if !bytes.Contains(head, []byte(":excel")) && !bytes.Contains(head, []byte(":\x00e\x00x\x00c\x00e\x00l")) {
 		return nil
 	}
 	text, _ := rewrite.Decode(page.text, page.syntax, page.scan)

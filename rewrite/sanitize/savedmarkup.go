@@ -86,6 +86,7 @@ func (w *savedWriter) markup(text []byte, syntax rewrite.Syntax) error {
 	}
 	scan := w.Scan
 	scan.Charset = "utf-8"
+	scan.AttributesOnly = true
 	scan.Visit = w.token
 	if _, err := rewrite.Scan(text, syntax, &scan); err != nil {
 		return err
