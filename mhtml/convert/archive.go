@@ -1,8 +1,6 @@
 package convert
 
 import (
-	"bytes"
-	"encoding/base64"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -122,33 +120,11 @@ func (e *entry) draft() (*mhtml.Draft, error) {
 	part.Header.Set("Content-ID", "<"+e.contentID()+">")
 	part.SetLocation(e.name)
 
-	if e.form == exactBytes && isLargeCleanBase64(e.part) {
-		part.Body = e.part.RawBody()
-		part.Encoded = true
+	if e.form == exactBytes {
+		part.Open = e.part.Open
 		return part, nil
 	}
 	var err error
 	part.Body, err = flatten(e.content, e.size)
 	return part, err
-}
-
-// isLargeCleanBase64 reports whether a body can be written as it stands, and is large enough for that to save memory.
-func isLargeCleanBase64(p *mhtml.Part) bool {
-	const large, longestLine = 1 << 20, 76
-	if p.RawSize() < large || !strings.EqualFold(p.Header("Content-Transfer-Encoding"), "base64") {
-		return false
-	}
-	var scratch [longestLine]byte
-	isPadded := false
-	for line := range bytes.SplitSeq(bytes.TrimRight(p.RawBody(), "\r\n"), []byte("\r\n")) {
-		if isPadded || len(line) > longestLine {
-			return false
-		}
-		n, err := base64.StdEncoding.Decode(scratch[:], line)
-		if err != nil || base64.StdEncoding.EncodedLen(n) != len(line) {
-			return false
-		}
-		isPadded = n%3 != 0
-	}
-	return true
 }

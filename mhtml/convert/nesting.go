@@ -2,9 +2,11 @@ package convert
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/relink/relink/internal/uri"
+	"github.com/relink/relink/mhtml/internal/scratch"
 )
 
 // escaping is a way to write one document within another.
@@ -73,7 +75,8 @@ func (c *converter) escape(r *rope, how escaping) (*rope, error) {
 		return nil, err
 	}
 	out := &rope{}
-	buffer := make([]byte, 0, textSize+textSize/4)
+	likelySize := int(textSize + textSize/4)
+	buffer := slices.Grow(scratch.Take(c.message, likelySize)[:0], likelySize)
 	for _, p := range r.pieces {
 		if p.source == nil {
 			buffer = appendEscaped(buffer, p.asBytes(), how)
