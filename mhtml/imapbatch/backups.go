@@ -98,10 +98,26 @@ func (p *pass) ensureBackup() (string, error) {
 	return ensureFirst(p.writer, choices, true)
 }
 
+func (b *backups) needsMarker() bool {
+	return b.root != b.names.Qualify(DefaultBackup) && !slices.Contains(b.marked, b.root)
+}
+
+// markExistingBackup marks one that release 0.1.0 made, even if this run adds nothing to it.
+func (r *run) markExistingBackup() error {
+	if !r.backups.needsMarker() {
+		return nil
+	}
+	exists, err := r.writer.Exists(r.backups.root)
+	if !exists {
+		return err
+	}
+	return r.markBackup()
+}
+
 // markBackup comes before the first original is moved, so that no later pattern takes the backup for mail.
 func (r *run) markBackup() error {
 	b := &r.backups
-	if b.root == b.names.Qualify(DefaultBackup) || slices.Contains(b.marked, b.root) {
+	if !b.needsMarker() {
 		return nil
 	}
 	if err := r.writer.Ensure(b.root, true); session.IsTemporary(err) { // It may be a level that holds no messages.

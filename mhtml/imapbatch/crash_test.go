@@ -191,7 +191,7 @@ func testOtherClient(t *testing.T, server *IMAPServer) {
 		u := newUser(t, server, samples[0], samples[2])
 		u.through(habits(before(moment, func() {
 			u.flag("INBOX", 1, imap.FlagAnswered)
-			u.remove("INBOX", 2)
+			u.remove(2)
 		}), nil))
 		if got := u.run(u.job(Replace)); got.Failed != 1 || !errors.Is(got.failures, ErrVanished) {
 			t.Errorf("before %s: got %+v", moment, got)
@@ -206,7 +206,7 @@ func testOtherClient(t *testing.T, server *IMAPServer) {
 func testOriginalStaysWithoutItsReplacement(t *testing.T, server *IMAPServer) {
 	list := numbered(2)
 	u := newUser(t, server, list...)
-	u.through(habits(nil, before("[APPENDUID", func() { u.remove("INBOX", 3) })))
+	u.through(habits(nil, before("[APPENDUID", func() { u.remove(3) })))
 	if got := u.run(u.job(Replace)); got.Failed != 1 || !errors.Is(got.failures, errNoReplacement) {
 		t.Errorf("got %+v", got)
 	}

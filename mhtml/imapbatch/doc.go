@@ -10,6 +10,6 @@
 //
 // # Limits
 //
-// A job uses up to three connections. It holds a few batches of 8 MiB in memory,
+// A job uses up to three connections. It holds a few batches of 4 MiB in memory,
 // plus some bytes for each message of the mailbox.
 package imapbatch

@@ -62,7 +62,6 @@ func ExampleRun_undo() {
 
 func ExampleFetchMessage() {
 	client, uid, stop := openInbox() // a go-imap client with a mailbox selected
-	defer stop()
 
 	msg, err := imapbatch.FetchMessage(client, uid, nil)
 	if err != nil {
@@ -75,6 +74,7 @@ func ExampleFetchMessage() {
 	for _, attachment := range page.Attachments {
 		fmt.Println(attachment.Filename, "downloaded:", attachment.Part.InMemory())
 	}
+	stop()
 	// Output: report.pdf downloaded: false
 }
 

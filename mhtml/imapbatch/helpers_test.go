@@ -169,9 +169,9 @@ func (u *user) flag(box string, position uint32, flag imap.Flag) {
 	Must(u, u.client.Store(imap.SeqSetNum(position), &imap.StoreFlags{Op: imap.StoreFlagsAdd, Flags: []imap.Flag{flag}}, nil).Close())
 }
 
-// remove expunges the message at a position, and any that are marked as deleted.
-func (u *user) remove(box string, position uint32) {
-	u.flag(box, position, imap.FlagDeleted)
+// remove expunges the message at a position in INBOX, and any that are marked as deleted.
+func (u *user) remove(position uint32) {
+	u.flag("INBOX", position, imap.FlagDeleted)
 	Must(u, u.client.Expunge().Close())
 }
 

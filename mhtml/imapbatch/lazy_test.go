@@ -140,7 +140,7 @@ func get(t *testing.T, handler http.Handler, path string) *httptest.ResponseReco
 func testFailedFetchIsAnError(t *testing.T, server *IMAPServer) {
 	for name, upset := range map[string]func(*user, *imapclient.Client){
 		"removed": func(u *user, client *imapclient.Client) {
-			u.remove("INBOX", 1)
+			u.remove(1)
 			Must(t, client.Noop().Wait())
 		},
 		"closed": func(_ *user, client *imapclient.Client) { Must(t, client.Close()) },

@@ -17,7 +17,7 @@ import (
 
 // The bounds of a batch. The first ones are small, so that the server starts early.
 const (
-	batchBytes         = 8 << 20
+	batchBytes         = 4 << 20
 	batchMessages      = 256
 	firstBatchMessages = 8
 )

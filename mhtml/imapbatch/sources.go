@@ -42,6 +42,11 @@ func (r *run) listSources() ([]*source, error) {
 			return nil, err
 		}
 	}
+	if r.Mode == Replace {
+		if err := r.markExistingBackup(); err != nil {
+			return nil, err
+		}
+	}
 	dest := "" // within the source's account, where the job must not read
 	if r.Mode == Copy && r.sameAccount() {
 		var err error

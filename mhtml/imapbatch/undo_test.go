@@ -96,8 +96,8 @@ func testUndoLeavesDeletedMail(u *user, maybeLoseState func() bool) {
 	nearTwin := sample{"Received: by another.example\r\n" + list[1].content, list[1].day, nil}
 	u.add("INBOX", nearTwin, list[0], list[0], list[1])
 	u.run(u.job(Replace))
-	u.remove("INBOX", 2)
-	u.remove("INBOX", 1)
+	u.remove(2)
+	u.remove(1)
 	for range 2 {
 		maybeLoseState()
 		if got := u.run(u.job(Undo)); !strings.Contains(got.text, "selected messages: 2") {

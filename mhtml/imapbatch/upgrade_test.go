@@ -97,8 +97,8 @@ func unpackOldState(t *testing.T, path string, server *IMAPServer) {
 }
 
 // laterJob has the old settings, but finds more links than that release did.
-func (u *user) laterJob(box string, mode Mode) Job {
-	job := u.jobOn(box, mode)
+func (u *user) laterJob(mode Mode) Job {
+	job := u.job(mode)
 	job.Work = mailbox.Rewrite(mhtml.Compose(mhtml.ToCID, moving(u)), &mhtml.Options{TextLinks: true})
 	job.Settings = oldSettings
 	job.ExportDir = filepath.Join(u.server.Home, "export")
@@ -120,7 +120,7 @@ func TestOldCopyIsFinished(t *testing.T) {
 	t.Parallel()
 	u := oldUser(t, "copy")
 	before := stateVersionOf(t, u.state)
-	if got := u.run(u.laterJob("INBOX", Copy)); got.Messages != 1 || got.counts["done before"] != 3 || got.text != "" {
+	if got := u.run(u.laterJob(Copy)); got.Messages != 1 || got.counts["done before"] != 3 || got.text != "" {
 		t.Errorf("got %+v", got)
 	}
 	u.expect("Out", fixed(t, oldSamples...)...)
@@ -132,7 +132,7 @@ func TestOldCopyIsFinished(t *testing.T) {
 func TestOldReplaceIsFinished(t *testing.T) {
 	t.Parallel()
 	u := oldUser(t, "swap")
-	if got := u.run(u.laterJob("INBOX", Replace)); got.Messages != 1 || got.text != "" {
+	if got := u.run(u.laterJob(Replace)); got.Messages != 1 || got.text != "" {
 		t.Errorf("got %+v", got)
 	}
 	u.expect("INBOX", fixed(t, oldSamples...)...)
@@ -145,7 +145,7 @@ func TestOldReplaceIsUndone(t *testing.T) {
 	for _, loseState := range []bool{false, true} {
 		u := oldUser(t, "swap")
 		if loseState {
-			u.run(u.laterJob("INBOX", Replace))
+			u.run(u.laterJob(Replace))
 			u.loseState()
 		}
 		u.run(u.jobOn("Sent", Undo))
@@ -167,15 +167,15 @@ func TestOldExportIsRecognized(t *testing.T) {
 	u := oldUser(t, "export")
 	files := func() []string { return Glob(t, filepath.Join(u.server.Home, "export", "cur", "*")) }
 	before := files()
-	if got := u.run(u.laterJob("INBOX", Export)); got.counts["done before"] != 3 {
+	if got := u.run(u.laterJob(Export)); got.counts["done before"] != 3 {
 		t.Errorf("with its state: got %+v", got)
 	}
 	u.loseState()
-	if got := u.run(u.laterJob("INBOX", Export)); got.counts[AlreadyThere] != 3 || !slices.Equal(files(), before) {
+	if got := u.run(u.laterJob(Export)); got.counts[AlreadyThere] != 3 || !slices.Equal(files(), before) {
 		t.Errorf("without its state: got %+v and %q", got, files())
 	}
 	u.run(u.job(Replace)) // It gives the messages new UIDs.
-	if got := u.run(u.laterJob("INBOX", Export)); got.counts[AlreadyThere] != 3 || len(files()) != 3 {
+	if got := u.run(u.laterJob(Export)); got.counts[AlreadyThere] != 3 || len(files()) != 3 {
 		t.Errorf("with new UIDs: got %+v and %q", got, files())
 	}
 }
@@ -194,4 +194,15 @@ func TestOldNamesOnPrefixedServerAreKept(t *testing.T) {
 	job.Backup = "INBOX.Old"
 	u.run(job)
 	u.expect("INBOX/Sent", samples[0])
+}
+
+func TestOldBackupGetsItsMarker(t *testing.T) {
+	t.Parallel()
+	u := newUser(t, NewDovecot(t, ""), fixed(t, samples[0])...)
+	u.add("Old", samples[0])
+	job := u.job(Replace)
+	job.Backup = "Old"
+	u.run(job)
+	u.run(u.jobOn("*", Replace))
+	u.expect("Old", samples[0])
 }
