@@ -36,17 +36,19 @@ func newConvertCommand() *cobra.Command {
   eml       a MIME message, such as from Outlook's .msg
   text      what it says, as plain text
   markdown  the same with links and tables, and with -o its pictures
+  site      a whole mailbox as pages, with lists, threads and search
 
 A page runs no script from the archive and makes no network request, unless a
 flag allows it. Resources that the archive lacks are listed on standard error.`,
 		Example: `  relink convert page.mht -o page.html
   relink convert --format dir page.mht -o page
   relink convert --format markdown message.eml -o message.md
-  relink convert archive.mbox -o pages`,
+  relink convert archive.mbox -o pages
+  relink convert --format site archive.mbox -o site`,
 		Args: needsInput,
 		RunE: func(_ *cobra.Command, paths []string) error { return f.run(paths) },
 	}
-	addChoice(cmd, &f.format, "format", "what to write", "html", "dir", "mhtml", "eml", "text", "markdown")
+	addChoice(cmd, &f.format, "format", "what to write", "html", "dir", "mhtml", "eml", "text", "markdown", "site")
 	addOutput(cmd, &f.out, "write to this file, or for several messages this folder")
 	cmd.Flags().BoolVar(&f.opts.AllowScripts, "allow-scripts", false, "keep the archive's scripts")
 	cmd.Flags().BoolVar(&f.opts.AllowRemote, "allow-remote", false, "let the browser fetch what the archive lacks")
@@ -60,12 +62,18 @@ func (f *convertFlags) run(paths []string) error {
 	if f.format == "dir" && f.out == "" {
 		return usagef("--format dir needs a folder: name it with -o")
 	}
+	if f.format == "site" && (f.opts.AllowScripts || f.opts.AllowRemote) {
+		return usagef("--allow-scripts and --allow-remote do not go with --format site: --embed brings in remote pictures")
+	}
 	stop, err := f.embed.start(&f.jobs)
 	if err != nil {
 		return err
 	}
 	defer stop()
 	f.links = f.urls.around()
+	if f.format == "site" {
+		return convertToSite(&f.batchFlags, paths, f.out, f.links, &f.embed)
+	}
 	if f.embed.enabled { // Embedding applies the policy first, so that moved links are fetched from their new place.
 		f.parse.TextLinks = f.links != nil
 	} else {

@@ -21,13 +21,13 @@ func (d *mailDocument) replace(span rewrite.Span, text string) {
 }
 
 func (d *mailDocument) apply(text []byte) []byte {
-	slices.SortStableFunc(d.edits, func(a, b rewrite.Edit) int { return a.Span.Start - b.Span.Start })
+	slices.SortStableFunc(d.edits, func(a, b rewrite.Edit) int { return a.Start - b.Start })
 	out := make([]byte, 0, len(text))
 	copied := 0
 	for _, edit := range d.edits {
-		out = append(out, text[copied:edit.Span.Start]...)
+		out = append(out, text[copied:edit.Start]...)
 		out = append(out, edit.Text...)
-		copied = edit.Span.End
+		copied = edit.End
 	}
 	return append(out, text[copied:]...)
 }

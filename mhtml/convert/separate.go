@@ -103,7 +103,7 @@ func (s *separate) load(d *document, l *link) error {
 	return s.account.Spend(int64(len(url)))
 }
 
-func (s *separate) download(p *mhtml.Part) (piece, error) {
+func (s *separate) download(p *mhtml.Part) (piece, error) { //nolint:unparam // Another format can fail.
 	return literal(html.EscapeString(s.exactEntry(p, exactBytes, true).url)), nil
 }
 

@@ -70,8 +70,9 @@ func (s *single) addLinkedPages(page *document) error {
 	if len(s.toAppend) > 0 {
 		page.head.add(literal(linkedPageStyle))
 	}
-	for i := 0; i < len(s.toAppend); i++ { // Each page can add more.
-		l := s.toAppend[i]
+	for len(s.toAppend) > 0 { // Each page can add more.
+		l := s.toAppend[0]
+		s.toAppend = s.toAppend[1:]
 		r, err := s.resourceFor(l, inSrcdoc)
 		if err != nil {
 			return err
