@@ -14,7 +14,7 @@ func siteOptions(common *batchFlags, paths []string, links mhtml.Policy, embeddi
 	opts := &site.Options{Title: siteTitle(paths), Parse: &common.parse, Links: links}
 	if embedding.enabled {
 		opts.Embed = embedding.forReading
-		opts.Parse.TextLinks = links != nil // Embedding applies the policy, also to URLs in text.
+		common.parse.TextLinks = links != nil // Embedding applies the policy, also to URLs in text.
 	}
 	return opts
 }

@@ -100,7 +100,7 @@ func TestSearch(t *testing.T) {
 
 func TestPrintingShowsEverything(t *testing.T) {
 	browser := NewBrowser(t)
-	long := strings.Repeat("<p>line", 400) + "<p>LAST"
+	long := `<table><tr><td style="white-space: nowrap">` + strings.Repeat("wide ", 50) + "</table>" + strings.Repeat("<p>line", 400) + "<p>LAST"
 	var recipients []string
 	for n := range 50 {
 		recipients = append(recipients, fmt.Sprintf("r%d@example.org", n))
@@ -111,6 +111,7 @@ func TestPrintingShowsEverything(t *testing.T) {
 	for _, title := range []string{"Saved", "Long"} {
 		browser.Open(addresses[0] + index.target(title))
 		browser.Expect(title, map[string]string{
+			`document.querySelector(".body td").getBoundingClientRect().right <= document.documentElement.scrollWidth`: "true",
 			last + `.innerText`: "LAST",
 			last + `.getBoundingClientRect().bottom > 400 * 16`:                               "true",
 			last + `.getBoundingClientRect().bottom <= document.documentElement.scrollHeight`: "true",

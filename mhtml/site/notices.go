@@ -25,9 +25,9 @@ func (m *articleMaker) writeNotices(out *markup, page *render.Page, isWebPage bo
 	switch {
 	case m.allowRemote:
 		// Without script, a page cannot know which of them have arrived.
-		out.add(`<p class="notice">Pictures on the web are allowed here. One that its server does not send stays blank. <a href="?">Block them again</a></p>`)
+		out.add(`<p class="notice remote">Pictures on the web are allowed here. One that its server does not send stays blank. <a href="?">Block them again</a></p>`)
 	case m.isServed && slices.ContainsFunc(page.Blocked, isBlocked):
-		out.add(`<p class="notice">Loading pictures from the web tells their servers that you are reading. <a href="?{}={}">Load them</a></p>`, remoteKey, remoteValue)
+		out.add(`<p class="notice remote">Loading pictures from the web tells their servers that you are reading. <a href="?{}={}">Load them</a></p>`, remoteKey, remoteValue)
 	}
 	writeUnshown(out, page.Unshown, isWebPage)
 }
