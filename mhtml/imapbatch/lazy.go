@@ -126,7 +126,9 @@ func convertRequest(request mhtml.SectionRequest) *imap.FetchItemBodySection {
 
 // fetch asks again by sequence number if the answer is not complete. go-imap
 // discards one whose UID follows a body, as Exchange sends it, and one that follows news of the message's flags.
-func (m *remoteMessage) fetch(options *imap.FetchOptions, isComplete func(*imapclient.FetchMessageBuffer) bool) (*imapclient.FetchMessageBuffer, error) {
+func (m *remoteMessage) fetch(
+	options *imap.FetchOptions, isComplete func(*imapclient.FetchMessageBuffer) bool,
+) (*imapclient.FetchMessageBuffer, error) {
 	options.UID = true
 	answer, err := m.fetchBy(imap.UIDSetNum(m.uid), options)
 	if err == nil && isComplete(answer) {

@@ -90,7 +90,8 @@ func classifyRefusal(refusal *imap.Error) error {
 		return classifyLimit(refusal)
 	case refusal.Type == imap.StatusResponseTypeBye, HasCode(refusal, imap.ResponseCodeUnavailable, imap.ResponseCodeInUse):
 		return &TemporaryError{Err: refusal}
-	case HasCode(refusal, imap.ResponseCodeExpired, imap.ResponseCodeAuthenticationFailed), mentions(text, "tokenexpired", "token expired", "token has expired"):
+	case HasCode(refusal, imap.ResponseCodeExpired, imap.ResponseCodeAuthenticationFailed),
+		mentions(text, "tokenexpired", "token expired", "token has expired"):
 		return &TemporaryError{Err: refusal} // The next login asks for a new token.
 	case refusal.Code == "" || refusal.Code == imap.ResponseCodeAlert:
 		if mentions(text, "over quota", "overquota", "quota exceeded", "quotaexceeded", "mail quota", "storage quota", "mailbox is full", "mailbox full") {

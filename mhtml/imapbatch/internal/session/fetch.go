@@ -136,7 +136,7 @@ func (f *fetcher) fetchOnce(uids []imap.UID) (missing []imap.UID, err error) {
 	return missing, s.await(command.Close)
 }
 
-// read reports whether a response has all that was asked for. One that is cut off or unsolicited has not.
+// read reports whether a response has all that was asked for. One that only brings news of flags has not.
 func (f *fetcher) read(data *imapclient.FetchMessageData) (m *Message, complete bool) {
 	if data == nil {
 		return nil, false
@@ -162,7 +162,7 @@ func (f *fetcher) read(data *imapclient.FetchMessageData) (m *Message, complete 
 }
 
 func readLiteral(literal imap.LiteralReader) (content []byte, ok bool) {
-	if literal == nil || literal.Size() > maxLiteral {
+	if literal == nil {
 		return nil, false
 	}
 	content = make([]byte, literal.Size())

@@ -12,23 +12,27 @@ import (
 	"sync/atomic"
 )
 
-// maxLiteral bounds the memory that one response can claim.
-const maxLiteral = 1<<31 - 1
+const (
+	// maxResponse bounds the memory that one response can claim.
+	maxResponse = 1<<31 - 1
+	// maxKeptBuffer is the most memory that is kept from one response for the next.
+	maxKeptBuffer = 4 << 20
+)
 
-var errHugeLiteral = errors.New("the server announced more than 2 GiB at once")
+var errHugeResponse = errors.New("the server announced more than 2 GiB at once")
 
 // responseReader splits what the server sends into responses. Those to APPEND go
 // to the appendWriter. The others go to go-imap, with the three forms that it
-// cannot handle put in a form that it can: see hideRev2, escapeKeywords and readWithUIDFirst.
+// cannot handle put in a form that it can: see hideRev2, escapeKeywords and readFetch.
+//
+// go-imap gets a response only once it is whole, as its goroutines race when a literal is cut off.
 type responseReader struct {
 	server *bufio.Reader
 	divert func(line []byte) bool
 	bye    atomic.Pointer[string] // the text of a BYE, which go-imap drops
 
-	ready       []byte // for go-imap to read next
-	literalLeft int64  // bytes after those that pass through as they are
-	continues   bool   // the next line is the rest of a response
-	inFetch     bool
+	response []byte
+	unread   []byte // the end of response
 }
 
 func newResponseReader(server io.Reader, divert func(line []byte) bool) *responseReader {
@@ -36,86 +40,83 @@ func newResponseReader(server io.Reader, divert func(line []byte) bool) *respons
 }
 
 func (r *responseReader) Read(p []byte) (int, error) {
-	for len(r.ready) == 0 && r.literalLeft == 0 {
-		if err := r.readLine(); err != nil {
+	for len(r.unread) == 0 {
+		if cap(r.response) > maxKeptBuffer {
+			r.response = nil
+		}
+		r.response = r.response[:0]
+		if err := r.readResponse(); err != nil {
 			return 0, err
 		}
+		r.unread = r.response
 	}
-	if len(r.ready) > 0 {
-		n := copy(p, r.ready)
-		r.ready = r.ready[n:]
-		return n, nil
-	}
-	n, err := r.server.Read(p[:min(int64(len(p)), r.literalLeft)])
-	r.literalLeft -= int64(n)
-	return n, err
+	n := copy(p, r.unread)
+	r.unread = r.unread[n:]
+	return n, nil
 }
 
-func (r *responseReader) readLine() error {
+func (r *responseReader) readResponse() error {
 	line, err := r.server.ReadBytes('\n')
-	if err != nil {
+	if err != nil || r.divert(line) {
 		return err
 	}
-	if !r.continues {
-		if r.divert(line) {
-			return nil
-		}
-		if text, ok := byeText(line); ok {
-			r.bye.Store(&text)
-		}
-		kind := responseKind(line)
-		r.inFetch = kind == "FETCH"
-		switch kind {
-		case "OK", "NO", "BAD", "BYE", "PREAUTH", "CAPABILITY", "FLAGS", "+":
-			r.ready = escapeKeywords(hideRev2(line)) // Their text may end like the start of a literal.
-			return nil
-		}
+	if text, ok := byeText(line); ok {
+		r.bye.Store(&text)
 	}
-	size, hasLiteral := literalSize(line)
-	if r.inFetch {
-		if hasLiteral && !r.continues && findUID(line) == nil {
-			return r.readWithUIDFirst(line)
-		}
-		line = escapeKeywords(line)
+	switch responseKind(line) {
+	case "OK", "NO", "BAD", "BYE", "PREAUTH", "CAPABILITY", "FLAGS", "+":
+		// These are one line, even if their text ends like the start of a literal.
+		r.response = append(r.response, escapeKeywords(hideRev2(line))...)
+		return nil
+	case "FETCH":
+		return r.readFetch(line)
 	}
-	r.ready = line
-	r.literalLeft = size
-	r.continues = hasLiteral
-	return nil
+	return r.readRest(line, func(line []byte) []byte { return line })
 }
 
-// readWithUIDFirst reads the rest of a FETCH response that has a literal before its UID,
-// and repeats the UID at the start. go-imap would otherwise discard the message.
-func (r *responseReader) readWithUIDFirst(line []byte) error {
-	var response bytes.Buffer
+// readFetch repeats, at the start of a response, a UID that follows a literal. go-imap would otherwise discard the message.
+func (r *responseReader) readFetch(first []byte) error {
 	var uid []byte
+	err := r.readRest(first, func(line []byte) []byte {
+		if uid == nil {
+			uid = findUID(line)
+		}
+		return escapeKeywords(line)
+	})
+	if err == nil && uid != nil && findUID(first) == nil {
+		items := bytes.IndexByte(r.response, '(') + 1
+		r.response = slices.Insert(r.response, items, fmt.Appendf(nil, "UID %s ", uid)...)
+	}
+	return err
+}
+
+// readRest reads a response from its first line on, and passes each line outside its literals through a function.
+func (r *responseReader) readRest(line []byte, edit func(line []byte) []byte) (err error) {
 	for {
-		response.Write(escapeKeywords(line))
+		r.response = append(r.response, edit(line)...)
 		size, hasLiteral := literalSize(line)
 		if !hasLiteral {
-			break
+			return nil
 		}
-		if int64(response.Len())+size > maxLiteral {
-			return errHugeLiteral
-		}
-		if _, err := io.CopyN(&response, r.server, size); err != nil {
+		if err := r.readLiteral(size); err != nil {
 			return err
 		}
-		var err error
 		line, err = r.server.ReadBytes('\n')
 		if err != nil {
 			return err
 		}
-		if uid == nil {
-			uid = findUID(line)
-		}
 	}
-	r.ready = response.Bytes()
-	if uid != nil {
-		items := bytes.IndexByte(r.ready, '(') + 1
-		r.ready = slices.Insert(r.ready, items, fmt.Appendf(nil, "UID %s ", uid)...)
+}
+
+func (r *responseReader) readLiteral(size int64) error {
+	const roomForLastLine = 256
+	start := len(r.response)
+	if int64(start)+size > maxResponse-roomForLastLine {
+		return errHugeResponse
 	}
-	return nil
+	r.response = slices.Grow(r.response, int(size)+roomForLastLine)[:start+int(size)]
+	_, err := io.ReadFull(r.server, r.response[start:])
+	return err
 }
 
 // responseKind returns "OK" for "T1 OK done", "FETCH" for "* 5 FETCH (UID 9)" and "+" for a go-ahead.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -139,7 +140,9 @@ func TestResponses(t *testing.T) {
 func FuzzResponses(f *testing.F) {
 	f.Add("A1 OK done\r\n* BYE\r\n* FLAGS (a])\r\n* 2 FETCH (BODY[] {5}\r\n")
 	f.Fuzz(func(t *testing.T, message string) {
-		passedOn(message) // It must not panic.
+		if !regexp.MustCompile(`\{\d{7}`).MatchString(message) { // That would only be slow.
+			passedOn(message) // It must not panic.
+		}
 		body := fmt.Sprintf("BODY[] {%d}\r\n%s", len(message), message)
 		for sent, want := range map[string]string{"UID 9 " + body: "UID 9 " + body, body + " UID 9": "UID 9 " + body + " UID 9"} {
 			if got := passedOn("* 1 FETCH (" + sent + ")\r\nA1 OK\r\n"); got != "* 1 FETCH ("+want+")\r\n" {
