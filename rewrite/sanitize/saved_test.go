@@ -61,6 +61,7 @@ func TestSavedHTML(t *testing.T) {
 	for src, want := range map[string]string{
 		`<p onclick=x title='"<' tip=1 data-a=b>a < b<!--c-->`:                                    `<p title="&quot;&lt;" _tip="1" data-a="b">a &lt; b`,
 		`<img alt=a src=x src=y lowsrc=z><script>s</script>`:                                      `<img src="GAP:x" alt="a">`,
+		`<a href="" href=x>a</a>`:                                                                 `<a href="">a</a>`,
 		`<my-el>a</my-el><o:p></o:p><portal src=x></portal>`:                                      `<my-el>a</my-el><o:p></o:p><relink-portal></relink-portal>`,
 		`<base href=x target=t><meta charset=x><meta name=n content>`:                             `<base target="t"><meta name="n" content="">`,
 		`<link rel="preconnect" href=x><link rel="dns-prefetch icon" href=y>`:                     `<link rel="icon" href="GAP:y">`,

@@ -91,6 +91,11 @@ func (w *savedWriter) knownAttribute(t *rewrite.Token, a *markup.Attr, known sav
 		if w.Scripts {
 			w.copyAttribute(t, a, known.name)
 		}
+	case urlAttribute:
+		// An empty one has no gap, and still makes a link look like one.
+		if a.ValueStart == a.ValueEnd && t.Name == "a" && known.name == "href" && len(t.Refs) == 0 {
+			w.copyAttribute(t, a, known.name)
+		}
 	case unknownAttribute, omittedAttribute:
 	}
 }

@@ -76,7 +76,8 @@ const (
 	animatedNameAttribute
 	animatedValueAttribute
 	scriptAttribute  // it matters only where scripts run
-	omittedAttribute // it becomes a gap, or has no use away from the web
+	urlAttribute     // it becomes a gap
+	omittedAttribute // it has no use away from the web
 )
 
 type savedAttribute struct {
@@ -113,7 +114,8 @@ var savedAttributes = sync.OnceValue(func() map[string]savedAttribute {
 		animatedNameAttribute:  "attributeName",
 		animatedValueAttribute: svgAnimationValues,
 		scriptAttribute:        "allow async defer nomodule sandbox",
-		omittedAttribute: gapAttributes + `archive attributionsrc charset classid codebase crossorigin dynsrc http-equiv
+		urlAttribute:           gapAttributes,
+		omittedAttribute: `archive attributionsrc charset classid codebase crossorigin dynsrc http-equiv
 			imagesrcset integrity lowsrc manifest nonce ping pluginspage profile xml:base xmlns`,
 	} {
 		for lower, name := range spellings(names) {
@@ -173,11 +175,11 @@ func isHTMLName[Name string | []byte](name Name) bool {
 
 const (
 	// savedValueFunctions compute a value from their arguments, and take no string for a URL.
-	savedValueFunctions = `abs acos anchor anchor-size asin atan atan2 blur brightness calc calc-size character-variant circle
+	savedValueFunctions = `abs acos anchor anchor-size annotation asin atan atan2 blur brightness calc calc-size character-variant circle
 		clamp color color-mix color-stop conic-gradient contrast contrast-color cos counter counters cross-fade cubic-bezier
 		drop-shadow ellipse exp fit-content format from gradient grayscale hsl hsla hue-rotate hwb hypot inset invert lab lch
-		light-dark linear linear-gradient local log matrix matrix3d max min minmax mod oklab oklch opacity ornaments path
-		perspective polygon pow radial-gradient ray rect rem repeat repeating-conic-gradient repeating-linear-gradient
+		light-dark linear linear-gradient local log matrix matrix3d max min minmax mod oklab oklch opacity ornaments paint path
+		perspective polygon pow progress radial-gradient ray rect rem repeat repeating-conic-gradient repeating-linear-gradient
 		repeating-radial-gradient rgb rgba rotate rotate3d rotatex rotatey rotatez round saturate scale scale3d scalex scaley
 		scalez scroll sepia shape sibling-count sibling-index sign sin skew skewx skewy sqrt steps styleset stylistic
 		superellipse swash symbols tan tech to translate translate3d translatex translatey translatez view xywh `
