@@ -1,7 +1,7 @@
 VERSION ?= $(shell sed -n 's/^\#\# \([0-9][^ ]*\).*/\1/p' CHANGELOG.md | head -n 1)
 FUZZTIME ?= 1m
 
-.PHONY: build test lint bench fuzz dist clean
+.PHONY: build test race lint bench fuzz dist clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/relink
@@ -9,6 +9,10 @@ build:
 # The seed makes the property tests repeat. "go test ./..." draws a new one each time.
 test:
 	RAPID_SEED=1 RAPID_CHECKS=500 RAPID_NOFAILFILE=1 go test ./...
+
+# The detector is slow, so this draws fewer cases and leaves out the corpus.
+race:
+	RELINK_CORPUS= RAPID_SEED=1 RAPID_CHECKS=20 RAPID_NOFAILFILE=1 go test -race ./...
 
 lint:
 	go vet ./...

@@ -33,14 +33,16 @@ func findHeaders(data []byte) (int, error) {
 	return 0, fmt.Errorf("%w: %s", ErrNotMIME, describeContent(head))
 }
 
+const seeUnpack = "; package unpack converts that"
+
 var foreignSignatures = []struct{ magic, looksLike string }{
-	{"\xd0\xcf\x11\xe0", "it looks like an Outlook .msg or another Office file; save the mail as .eml"},
-	{"!BDN", "it looks like an Outlook .pst; export it as mbox or .eml"},
+	{"\xd0\xcf\x11\xe0", "it looks like an Outlook .msg or another Office file" + seeUnpack},
+	{"!BDN", "it looks like an Outlook .pst; convert it with readpst"},
 	{"PK\x03\x04", "it looks like a ZIP archive; unpack it first"},
-	{"\x1f\x8b", "it looks like a gzip file; unpack it first"},
-	{"bplist", "it looks like a Safari web archive or another property list"},
-	{"\xff\xfe", "it is UTF-16 text; save it as UTF-8"},
-	{"\xfe\xff", "it is UTF-16 text; save it as UTF-8"},
+	{"\x1f\x8b", "it looks like a gzip file" + seeUnpack},
+	{"bplist", "it looks like a Safari web archive or another property list" + seeUnpack},
+	{"\xff\xfe", "it is UTF-16 text" + seeUnpack},
+	{"\xfe\xff", "it is UTF-16 text" + seeUnpack},
 }
 
 func foreignFormat(head []byte) string {
@@ -52,14 +54,14 @@ func foreignFormat(head []byte) string {
 	line, _, _ := transfer.CutLine(head)
 	_, afterCR, _ := bytes.Cut(line, []byte("\r"))
 	if header.KnownFieldAhead(bytes.ReplaceAll(afterCR, []byte("\r"), []byte("\n"))) >= 0 {
-		return "its lines end in CR alone; convert them to CRLF or LF"
+		return "its lines end in CR alone" + seeUnpack
 	}
 	if bytes.HasSuffix(line, []byte("\r")) && len(line) < len(head) {
-		return "its lines end in CR CR LF; convert them to CRLF or LF"
+		return "its lines end in CR CR LF" + seeUnpack
 	}
 	startsWithHalfNUL := len(line) > 1 && (line[0] == 0) != (line[1] == 0)
 	if startsWithHalfNUL && bytes.Count(line, []byte{0}) >= len(line)/2 {
-		return "it is UTF-16 text; save it as UTF-8"
+		return "it is UTF-16 text" + seeUnpack
 	}
 	return ""
 }

@@ -60,10 +60,12 @@ func newRootCommand() *cobra.Command {
 		Use:   "relink",
 		Short: "Get the links in HTML mail and MHTML right",
 		Long: `Relink works out what each link in a mail message or web archive refers to, by
-RFC 2557, and rewrites, reports, converts or renders it. It fetches nothing.
+RFC 2557, and rewrites, reports, converts or renders it. It fetches no URL
+from a message, except under --embed.
 
-An INPUT is a message or archive, "-" for standard input, a folder, an mbox or
-a Maildir. Its content decides which, not its name.
+An INPUT is a message or archive (MIME, Outlook, Apple Mail or Safari), "-" for
+standard input, a folder, an mbox or a Maildir. Its content decides which, not
+its name.
 
 Exit status: 0 when done, 1 when some input failed, 2 for a usage error.`,
 		Example: `  relink rewrite page.mht -o fixed.mht
