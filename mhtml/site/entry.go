@@ -33,7 +33,7 @@ type entry struct {
 	// A Writer has made the articles already. A Server reads the message again.
 	articles []*article
 	bookmark *mailbox.Bookmark
-	copy     span
+	copy     span // of a message that has no bookmark
 
 	// These are known once all messages are.
 	rank           int // among the results of a search

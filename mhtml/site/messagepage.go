@@ -71,7 +71,7 @@ func writePlaceInThread(out *markup, e *entry) {
 		shallowest = min(shallowest, rows[parent].Depth)
 	}
 
-	writeRow := func(row threadRow) {
+	writePlace := func(row threadRow) {
 		out.add(`<li aria-level="{}" class="{}">`, strconv.Itoa(row.Depth+1), indentClass(row.Depth-shallowest))
 		if row.entry == e {
 			out.add(`<a aria-current="page">`)
@@ -84,10 +84,10 @@ func writePlaceInThread(out *markup, e *entry) {
 	out.add(`<nav class="thread" aria-labelledby="thread"><h2 id="thread">Thread <small>Message {} of {}</small>`+
 		` <a href="{}{}#m{}">Whole thread</a></h2><ol class="tree">`, number(e.threadPosition+1), number(len(rows)), toRoot, e.threadPage, e.id)
 	if parent >= 0 && parent < start {
-		writeRow(rows[parent])
+		writePlace(rows[parent])
 	}
 	for _, row := range rows[start:end] {
-		writeRow(row)
+		writePlace(row)
 	}
 	out.add("</ol></nav>\n")
 }

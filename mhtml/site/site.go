@@ -32,7 +32,7 @@ type Options struct {
 	Parse *mhtml.Options
 	// Links changes each link that leads out of a message, as [mhtml.Unwrap] and [mhtml.Map] do.
 	Links mhtml.Policy
-	// Embed returns a message with its remote pictures and with Links applied, as EmbedForReading
+	// Embed, if set, returns a message with its remote pictures and with Links applied, as EmbedForReading
 	// in package embed does. It may add warnings and counts to the result. It changes no page's name.
 	Embed func(msg *mhtml.Message, links mhtml.Policy, result *mailbox.Result) (*mhtml.Message, error)
 	// Hosts are the names under which a [Server] may be reached, besides localhost and the loopback addresses.
