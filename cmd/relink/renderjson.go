@@ -24,8 +24,8 @@ type pageRecord struct {
 	Snippet     string             `json:"snippet"`
 	Reply       string             `json:"reply"`
 	Text        string             `json:"text"`
-	Attachments []attachmentRecord `json:"attachments"`
-	Inline      []attachmentRecord `json:"inline"`
+	Attachments []fileRecord `json:"attachments"`
+	Inline      []fileRecord `json:"inline"`
 	Blocked     []blockedRecord    `json:"blocked"`
 	Unshown     []pictureRecord    `json:"unshown"`
 	Defects     []defectRecord     `json:"defects"`
@@ -44,7 +44,7 @@ type addressRecord struct {
 	Address string `json:"address"`
 }
 
-type attachmentRecord struct {
+type fileRecord struct {
 	Part      string `json:"part"`
 	Filename  string `json:"filename"`
 	MediaType string `json:"media_type"`
@@ -93,7 +93,7 @@ func newPageRecord(name string, page *render.Page, links mhtml.Policy) (*pageRec
 		Snippet:     prose.Snippet(),
 		Reply:       prose.Reply(),
 		Text:        prose.Text(),
-		Attachments: attachmentRecords(page),
+		Attachments: fileRecords(page.Attachments),
 		Inline:      fileRecords(page.Inline),
 		Blocked:     []blockedRecord{},
 		Unshown:     []pictureRecord{},
@@ -134,12 +134,10 @@ func addressRecords(addresses content.Addresses) []addressRecord {
 	return records
 }
 
-func attachmentRecords(page *render.Page) []attachmentRecord { return fileRecords(page.Attachments) }
-
-func fileRecords(files []render.Attachment) []attachmentRecord {
-	records := []attachmentRecord{}
+func fileRecords(files []render.Attachment) []fileRecord {
+	records := []fileRecord{}
 	for _, f := range files {
-		records = append(records, attachmentRecord{f.Part.Section(), f.Filename, f.MediaType, int(f.Part.Size())})
+		records = append(records, fileRecord{f.Part.Section(), f.Filename, f.MediaType, int(f.Part.Size())})
 	}
 	return records
 }

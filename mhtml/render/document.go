@@ -32,18 +32,20 @@ const noteRules = `$ .relink-note{margin:8px;font:14px/1.45 system-ui,sans-serif
 	`$ .relink-invitation h2{margin:0 0 6px}$ .relink-invitation dl{margin:0}` +
 	`$ .relink-downloads{padding-top:10px;border-top:1px solid #d1d9e0}$ .relink-downloads ul{margin:4px 0;padding-inline-start:20px}`
 
-// documentRules style a document that no body owns. On paper a wide box
-// may stick out sideways, so that the browser shrinks the page and cuts nothing off.
-const documentRules = `body{margin:0;background:Canvas}` +
-	`@media print{body>section,.relink-forwarded>section{contain:layout style!important;overflow:visible clip!important}}`
+// documentRules style a document that no body owns. On paper the body grows
+// with a wide box, so that the browser shrinks the page. It grows no further than
+// Chromium will shrink, or every line of text would lose its end.
+const documentRules = `body{margin:0;background:Canvas}@media print{body{width:min-content;min-width:100%;max-width:130%}}`
 
 // fragmentStyle inherits nothing from the application's page. The one
 // column of its grid keeps wide mail from widening what holds the fragment.
 const fragmentStyle = "all:initial;visibility:inherit;direction:ltr;display:grid;grid-template-columns:minmax(0,1fr);" +
 	"contain:content;color-scheme:light;color:CanvasText;background:Canvas"
 
-// fragmentReset takes back the application's rules for elements. Unlike revert, it keeps what attributes such as bgcolor say.
-const fragmentReset = `$ *{all:revert-layer}`
+// fragmentRules take back the application's rules for elements: unlike revert, revert-layer
+// keeps what attributes such as bgcolor say. On paper a fragment grows as a document's body does.
+const fragmentRules = `$ *{all:revert-layer}` +
+	`@media print{${display:block!important;width:min-content!important;min-width:100%!important;max-width:130%!important}}`
 
 // assemble joins the styles and the blocks.
 func (r *renderer) assemble() {
@@ -124,7 +126,7 @@ func (r *renderer) ownStyles() *Markup {
 	switch {
 	case r.Fragment:
 		root = "." + r.Scope
-		rules = fragmentReset
+		rules = fragmentRules
 	case r.owner == nil:
 		rules = documentRules
 	}

@@ -183,3 +183,15 @@ func TestWideTableFitsThePaper(t *testing.T) {
 		browser.Expect(fmt.Sprintf("%+v", opts), map[string]string{`document.querySelector("table").offsetWidth <= innerWidth`: "true"})
 	}
 }
+
+func TestBoxCutsNothingOffOnPaper(t *testing.T) {
+	browser := NewBrowser(t)
+	browser.EmulateMedia("print")
+	message := html(`<div style="white-space:nowrap">` + strings.Repeat("word ", 200))
+	for _, opts := range []*render.Options{{Downloads: true}, {Fragment: true}} {
+		open(t, browser, string(rendered(t, message, opts).Bytes()))
+		browser.Expect(fmt.Sprintf("%+v", opts), map[string]string{
+			`[...document.querySelectorAll("section")].every(box => box.scrollWidth <= box.clientWidth)`: "true",
+		})
+	}
+}

@@ -142,8 +142,8 @@ const (
 		`$:where(img,video){max-width:calc(100vw - 16px);object-fit:contain}` +
 		`$:where(img:not(table img)){max-width:100%}` + // In a table, a percentage would let the column collapse.
 		`$:where(pre){white-space:pre-wrap}$:where([nowrap]){white-space:normal}}` +
-		// Paper cannot scroll, so a table of many columns breaks its words before it loses any.
-		`@media print{$:where(tr:has(>:nth-child(6))>*){overflow-wrap:anywhere;white-space:normal!important}}`
+		// Paper cannot scroll, so every line wraps, and a table of many columns breaks its words before it loses any.
+		`@media print{$*{text-wrap-mode:wrap!important}$:where(tr:has(>:nth-child(6))>*){overflow-wrap:anywhere}}`
 	// What is still too wide scrolls within the body, so that a phone does not shrink the whole page.
 	scrollRules = `@media screen and (max-width:640px){:where(html){overflow-x:hidden}:where(body){overflow-x:auto}}`
 	// A frame is otherwise transparent, and would put black text on a dark application.
