@@ -1,12 +1,14 @@
 package mhtml
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/relink/relink/internal/uri"
+	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/unwrap"
 )
@@ -17,7 +19,34 @@ func Unwrap(l *Link) (string, bool) {
 	if l.IsFragment() || l.Use == rewrite.AsBase || l.loadsPart() {
 		return "", false
 	}
-	return unwrap.URL(l.URL)
+	target, ok := unwrap.URL(l.URL)
+	if ok && l.goesOnInNextLine() { // Its first line would give a target that is cut off.
+		return "", false
+	}
+	return target, ok
+}
+
+// goesOnInNextLine reports whether a URL in text ends with its line, and the
+// next line begins with what looks like more of a wrapper.
+func (l *Link) goesOnInNextLine() bool {
+	if !l.InText() || l.Document() == nil {
+		return false
+	}
+	const enough = 200
+	after := l.Document().Text[l.Span.End:]
+	after = after[:min(len(after), enough)]
+	restOfLine, _, next := transfer.CutLine(after)
+	if len(bytes.Trim(restOfLine, " .,;:!?")) > 0 {
+		return false
+	}
+	word := string(bytes.TrimLeft(next, "> "))
+	if end := strings.IndexAny(word, " \t\r\n<"); end >= 0 {
+		word = word[:end]
+	}
+	isOwnURL := strings.Contains(word, "://") || strings.Contains(word, "www.") || strings.Contains(word, "mailto:")
+	hasEscape := uri.Unescape(word) != word
+	hasParameter := strings.Contains(word, "&") && strings.Contains(word, "=")
+	return !isOwnURL && (hasEscape || hasParameter)
 }
 
 // NoteWrapped returns a [Policy] that changes nothing, and calls note for each link that

@@ -125,6 +125,16 @@ func TestOnlyTextOutsideAnInlineSignatureChanges(t *testing.T) {
 	}
 }
 
+func TestWrapperBrokenByALineEndStays(t *testing.T) {
+	const firstLine = "https://eur01.safelinks.protection.outlook.com/?url=https%3A%2F%2Fexample.org%2Flong"
+	for nextLine, want := range map[string]int{"%2Fpath": 0, "> er&data=05": 0, "Thanks, 100% right": 1, "": 1, firstLine: 2} {
+		out := rewriteWithText(t, Part("text/plain", firstLine+"\r\n"+nextLine), mhtml.Unwrap)
+		if out.Rewritten != want {
+			t.Errorf("got %s", out.Bytes())
+		}
+	}
+}
+
 func TestImagesAreUnwrappedUnlessTheMessageHoldsThem(t *testing.T) {
 	held := safeLink("https://example.org/held.png")
 	page := Part("text/html", `<img src="`+safeLink("https://example.org/a.png")+`"><img src="`+held+`">`)

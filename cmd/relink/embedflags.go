@@ -17,6 +17,9 @@ import (
 // embedJobs is the default of --jobs under --embed, where a job mostly waits for servers.
 const embedJobs = 8
 
+// notEmbedded labels the count of URLs that failed.
+const notEmbedded = "not embedded"
+
 // embedFlags are the flags that bring remote content into a message.
 type embedFlags struct {
 	enabled bool
@@ -82,7 +85,7 @@ func (f *embedFlags) forReading(msg *mhtml.Message, links mhtml.Policy, result *
 
 func reportEmbedded(result *mailbox.Result, embedded *embed.Result) {
 	result.Counts.Add("embedded", embedded.Parts)
-	result.Counts.Add("not embedded", len(embedded.Failures))
+	result.Counts.Add(notEmbedded, len(embedded.Failures))
 	for _, failure := range embedded.Failures {
 		result.Warnings = append(result.Warnings, "not embedded: "+shortened(failure.URL)+": "+failure.Err.Error())
 	}

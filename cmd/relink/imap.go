@@ -151,7 +151,7 @@ func (f *imapFlags) completeJob(url string) (err error) {
 	job.Jobs = f.jobs
 	job.Work = f.links.work(f.parse)
 	job.Settings = f.settings()
-	job.LookAgain = func(result *mailbox.Result) bool { return result.Counts["not embedded"] > 0 }
+	job.LookAgain = func(result *mailbox.Result) bool { return result.Counts[notEmbedded] > 0 }
 	if job.StatePath == "" && job.Mode != imapbatch.Report {
 		job.StatePath, err = defaultStatePath(job)
 		if err != nil {
