@@ -176,10 +176,12 @@ func TestNoDefaultOutputRunsOrLoadsAnything(t *testing.T) {
 		}
 	}
 
-	// The same files do reach the server when they are allowed to.
-	archive, _ := hostileMessages([]hostileFile{generator.Example(0), generator.Example(1), generator.Example(2)})
-	browser.Open(allFormats(t, archive, &convert.Options{AllowRemote: true})["html"])
-	if spy.Take() == 0 {
-		t.Error("the test cannot see a load")
+	// The policy alone would stop this script, so the test must be able to see it.
+	archive, _ := hostileMessages([]hostileFile{{"text/html", ".html", "<script>fetch(`" + spy.URL + "`)</script>"}})
+	for format, output := range allFormats(t, archive, &convert.Options{AllowScripts: true}) {
+		browser.Open(output)
+		if format != "mhtml" && spy.Take() == 0 {
+			t.Errorf("%s: the test cannot see a request", format)
+		}
 	}
 }

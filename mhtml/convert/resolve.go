@@ -22,6 +22,9 @@ func (c *converter) resolve(d *document) error {
 			d.body.add(literal(`"`))
 			d.inSrcset = false
 		}
+		if err := c.account.Fits(d.body.size); err != nil {
+			return err
+		}
 	}
 	return nil
 }
