@@ -79,7 +79,8 @@ func packPage(page string, opts *convert.PackOptions) (*convert.Packed, error) {
 	}
 	// A file that the shell has put on standard input is an input like any other.
 	const stdin = "/dev/stdin"
-	if info, err := os.Stat(stdin); err == nil && info.Mode().IsRegular() {
+	info, err := os.Stat(stdin)
+	if err == nil && info.Mode().IsRegular() {
 		packed.Sources = append(packed.Sources, stdin)
 	}
 	return packed, nil

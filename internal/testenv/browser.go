@@ -83,7 +83,8 @@ func (b *Browser) Press(keys string) {
 func (b *Browser) Expect(label string, want map[string]string) {
 	b.tb.Helper()
 	for expression, value := range want {
-		if got := b.Eval(expression); got != value {
+		got := b.Eval(expression)
+		if got != value {
 			b.tb.Errorf("%s: %s is %.200q, want %q", label, expression, got, value)
 		}
 	}

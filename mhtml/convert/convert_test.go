@@ -43,7 +43,8 @@ func toHTML(t testing.TB, message string) (string, []string) {
 // allFormats converts a message each way, and returns the URL of each result.
 func allFormats(t testing.TB, message string, opts *convert.Options) map[string]string {
 	t.Helper()
-	m, folder := parse(t, message), t.TempDir()
+	m := parse(t, message)
+	folder := t.TempDir()
 	single, err := convert.HTML(m, opts)
 	Must(t, err)
 	archive, err := convert.MHTML(m, opts)
@@ -63,7 +64,8 @@ func page(markup string) string { return At("", "text/html; charset=utf-8", mark
 func expectIn(t *testing.T, got string, want ...string) {
 	t.Helper()
 	for _, piece := range want {
-		if absent, mustLack := strings.CutPrefix(piece, "!"); strings.Contains(got, absent) == mustLack {
+		absent, mustLack := strings.CutPrefix(piece, "!")
+		if strings.Contains(got, absent) == mustLack {
 			t.Errorf("want %q in\n%.2000s", piece, got)
 		}
 	}
@@ -91,7 +93,8 @@ func TestMailKeepsItsPartsInOrder(t *testing.T) {
 	rest := got
 	for _, piece := range []string{"1 &lt;b&gt; <a ", "data:image/png", "<p>3", `download="a&lt;b.pdf"`, ";base64,JVBERg=="} {
 		var found bool
-		if _, rest, found = strings.Cut(rest, piece); !found {
+		_, rest, found = strings.Cut(rest, piece)
+		if !found {
 			t.Fatalf("want %q next in\n%s", piece, got)
 		}
 	}
@@ -99,7 +102,8 @@ func TestMailKeepsItsPartsInOrder(t *testing.T) {
 
 func TestRepeatedImageIsHeldOnce(t *testing.T) {
 	message := Multipart("related", page(strings.Repeat(`<img src=a><p style="background:url(a)"><table background=a></table>`, 500)), Image("a", 190))
-	if got, _ := toHTML(t, message); len(got) > 3*len(message)/2 {
+	got, _ := toHTML(t, message)
+	if len(got) > 3*len(message)/2 {
 		t.Errorf("%d bytes became %d", len(message), len(got))
 	}
 }
@@ -126,11 +130,13 @@ func TestLimits(t *testing.T) {
 	}
 	for message, want := range map[string]mhtml.Limit{chain(30, 4): mhtml.OutputLimit, chain(33, 1): mhtml.NestingLimit} {
 		_, err := convert.HTML(parse(t, message), nil)
-		if limit, ok := errors.AsType[*mhtml.LimitError](err); !ok || limit.Limit != want {
+		limit, ok := errors.AsType[*mhtml.LimitError](err)
+		if !ok || limit.Limit != want {
 			t.Errorf("got %v", err)
 		}
 	}
-	if _, err := convert.Dir(parse(t, chain(33, 1)), nil); !errors.As(err, new(*mhtml.LimitError)) {
+	_, err := convert.Dir(parse(t, chain(33, 1)), nil)
+	if !errors.As(err, new(*mhtml.LimitError)) {
 		t.Errorf("as a folder: got %v", err)
 	}
 	allFormats(t, chain(32, 1), nil)
@@ -158,7 +164,8 @@ func TestFileNames(t *testing.T) {
 
 func TestFolderReplacesLinksAndDoesNotFollowThem(t *testing.T) {
 	root := t.TempDir()
-	outside, kept := Write(t, filepath.Join(root, "outside"), "mine"), Write(t, filepath.Join(root, "out", "notes"), "mine")
+	outside := Write(t, filepath.Join(root, "outside"), "mine")
+	kept := Write(t, filepath.Join(root, "out", "notes"), "mine")
 	Must(t, os.Symlink(outside, filepath.Join(root, "out", "index.html")))
 	folder, err := convert.Dir(parse(t, page("new")), nil)
 	Must(t, err)
@@ -173,7 +180,8 @@ func TestRepairedArchiveIsClean(t *testing.T) {
 		file, err := convert.MHTML(parse(t, "Subject: =?utf-8?Q?a=0D=0AX:_=C3=A9?=\n"+strings.TrimLeft(string(Read(t, path)), "\ufeff\n")), nil)
 		Must(t, err)
 		m := parse(t, text(t, file))
-		if defects := m.Defects(); len(defects) > 0 || m.Top().Root() != m.Parts()[1] || m.Top().Header("X") != "" {
+		defects := m.Defects()
+		if len(defects) > 0 || m.Top().Root() != m.Parts()[1] || m.Top().Header("X") != "" {
 			t.Errorf("%s: defects %v in\n%s", path, defects, m.Top().Raw())
 		}
 	}
@@ -181,7 +189,8 @@ func TestRepairedArchiveIsClean(t *testing.T) {
 
 func TestCorpus(t *testing.T) {
 	for _, path := range Corpus(t, "mhtml", "mail") {
-		if m, err := mhtml.Parse(Read(t, path), nil); err == nil {
+		m, err := mhtml.Parse(Read(t, path), nil)
+		if err == nil {
 			_, htmlErr := convert.HTML(m, nil)
 			_, dirErr := convert.Dir(m, nil)
 			_, archiveErr := convert.MHTML(m, nil)
@@ -201,14 +210,17 @@ func FuzzConvert(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if file, err := convert.HTML(m, nil); err == nil {
+		file, err := convert.HTML(m, nil)
+		if err == nil {
 			expectInertPage(t, text(t, file))
 		}
-		if folder, err := convert.Dir(m, nil); err == nil {
+		folder, err := convert.Dir(m, nil)
+		if err == nil {
 			expectSoundFolder(t, folder)
 		}
-		if file, err := convert.MHTML(m, nil); err == nil {
-			expectSoundArchive(t, text(t, file))
+		archive, err := convert.MHTML(m, nil)
+		if err == nil {
+			expectSoundArchive(t, text(t, archive))
 		}
 	})
 }

@@ -151,7 +151,8 @@ func (c *converter) openPart(p *mhtml.Part, from *link, placement placement) (*d
 
 func (c *converter) countDangling(d *document) {
 	for i := range d.links {
-		if l := &d.links[i]; l.gap.Kind != sanitize.SrcdocGap && l.Dangling() {
+		l := &d.links[i]
+		if l.gap.Kind != sanitize.SrcdocGap && l.Dangling() {
 			c.Dangling++
 		}
 	}

@@ -96,7 +96,8 @@ func TestArchiveKeepsAddresses(t *testing.T) {
 			got = append(got, a.Name+"|"+a.Address)
 		}
 	}
-	if want := []string{"Doe, John|j@example.org", "Müller, Hans|h@example.org", "|b@example.org"}; !slices.Equal(got, want) {
+	want := []string{"Doe, John|j@example.org", "Müller, Hans|h@example.org", "|b@example.org"}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }

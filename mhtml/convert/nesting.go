@@ -53,7 +53,8 @@ func appendEscaped(out, text []byte, how escaping) []byte {
 
 // indexFrom returns the offset of the first c from an offset on, or the length of text.
 func indexFrom(text []byte, from int, c byte) int {
-	if n := bytes.IndexByte(text[from:], c); n >= 0 {
+	n := bytes.IndexByte(text[from:], c)
+	if n >= 0 {
 		return from + n
 	}
 	return len(text)
@@ -67,8 +68,8 @@ func (c *converter) escape(r *rope, how escaping) (*rope, error) {
 	}
 	textSize := r.size
 	for i := range r.pieces {
-		if source := r.pieces[i].source; source != nil {
-			textSize -= source.Size()
+		if r.pieces[i].source != nil {
+			textSize -= r.pieces[i].size()
 		}
 	}
 	if err := c.account.Spend(textSize); err != nil {

@@ -184,7 +184,8 @@ func (p *packer) file(absolute string, use rewrite.Use, pageCharset string) (*pa
 	if !inRoot {
 		return nil, errOutsideRoot
 	}
-	if known := p.files[relative]; known != nil {
+	known := p.files[relative]
+	if known != nil {
 		return known, nil
 	}
 	mediaType := mediatype.ByExtension(path.Ext(relative))

@@ -32,7 +32,8 @@ func TestPackThenConvertReturnsTheResources(t *testing.T) {
 		t.Errorf("skipped %q, defects %v in\n%.600s", skipped, m.Defects(), m.Top().Raw())
 	}
 	for _, p := range m.Top().Children {
-		if path := strings.TrimPrefix(p.Location(), "http://archive.invalid/"); !bytes.Equal(p.Body(), Sample(t, "site/"+path)) {
+		path := strings.TrimPrefix(p.Location(), "http://archive.invalid/")
+		if !bytes.Equal(p.Body(), Sample(t, "site/"+path)) {
 			t.Errorf("%s changed", path)
 		}
 	}
@@ -74,13 +75,16 @@ func TestPackReadsNothingOutsideItsRoot(t *testing.T) {
 		`<img src=/../secret.png><img src=link.png><img src=up/secret.png><img src=.><img src=http://h/a>`)
 	Must(t, os.Symlink("../secret.png", filepath.Join(top, "site", "link.png")))
 	Must(t, os.Symlink("..", filepath.Join(top, "site", "up")))
-	if m, skipped := pack(t, page, nil); len(m.Top().Children) != 1 || len(skipped) < 6 {
+	m, skipped := pack(t, page, nil)
+	if len(m.Top().Children) != 1 || len(skipped) < 6 {
 		t.Errorf("%d parts, skipped %q", len(m.Top().Children), skipped)
 	}
-	if m, _ := pack(t, page, &convert.PackOptions{Root: top}); string(m.Top().Children[1].Body()) != "SECRET" {
+	m, _ = pack(t, page, &convert.PackOptions{Root: top})
+	if string(m.Top().Children[1].Body()) != "SECRET" {
 		t.Error("a wider root is not read")
 	}
-	if _, err := convert.Pack(page, &convert.PackOptions{MaxSize: 10}); !errors.As(err, new(*mhtml.LimitError)) {
+	_, err := convert.Pack(page, &convert.PackOptions{MaxSize: 10})
+	if !errors.As(err, new(*mhtml.LimitError)) {
 		t.Errorf("past the size limit: got %v", err)
 	}
 }
@@ -98,7 +102,8 @@ func TestPackMail(t *testing.T) {
 	reader, err := mail.CreateReader(bytes.NewReader(m.Top().Raw()))
 	Must(t, err)
 	senders, _ := reader.Header.AddressList("From")
-	if id, _ := reader.Header.MessageID(); len(senders) != 1 || *senders[0] != *from || id == "" || !reader.Header.Has("Date") || reader.Header.Has("Bcc") {
+	id, _ := reader.Header.MessageID()
+	if len(senders) != 1 || *senders[0] != *from || id == "" || !reader.Header.Has("Date") || reader.Header.Has("Bcc") {
 		t.Errorf("got\n%.500s", m.Top().Raw())
 	}
 }

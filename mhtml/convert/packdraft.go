@@ -67,7 +67,8 @@ func (f *packedFile) filename() string {
 func (p *packer) setHeaders(h *mail.Header) error {
 	h.Set("MIME-Version", "1.0")
 	h.SetDate(time.Now())
-	if subject := cmp.Or(p.Subject, p.title); subject != "" {
+	subject := cmp.Or(p.Subject, p.title)
+	if subject != "" {
 		h.SetSubject(subject)
 	}
 	if len(p.To) > 0 {

@@ -128,7 +128,8 @@ func (p *packer) target(ref *rewrite.Ref, charset string) (*packedFile, error) {
 		absolute = p.rootPath + localPath(rewrite.Resolve("file:///", ref.Value))
 	}
 	f, err := p.file(absolute, ref.Use, charset)
-	if _, isLimit := errors.AsType[*mhtml.LimitError](err); err == nil || isLimit {
+	_, isLimit := errors.AsType[*mhtml.LimitError](err)
+	if err == nil || isLimit {
 		return f, err
 	}
 	if !p.skipped[ref.URL] {
@@ -140,7 +141,8 @@ func (p *packer) target(ref *rewrite.Ref, charset string) (*packedFile, error) {
 
 func (p *packer) dataImage(url string) *packedFile {
 	url, _ = uri.CutFragment(url)
-	if known := p.files[url]; known != nil {
+	known := p.files[url]
+	if known != nil {
 		return known
 	}
 	mediaType, content, ok := dataurl.Parse(url)
@@ -165,7 +167,8 @@ func fileURL(urlPath string) string { return "file://" + uri.Escape(urlPath, inU
 
 // localPath returns the path in a file: URL or a Windows path, as [urlPath] spells it.
 func localPath(url string) string {
-	if end := strings.IndexAny(url, "?#"); end >= 0 {
+	end := strings.IndexAny(url, "?#")
+	if end >= 0 {
 		url = url[:end]
 	}
 	if isDriveLetter(uri.Scheme(url)) {

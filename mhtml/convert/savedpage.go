@@ -14,7 +14,8 @@ import (
 func isSavedPage(c *content.Content) bool {
 	top := c.Message().Top()
 	root := top.Root()
-	if _, isDocument := documentSyntax(root, nil); !isDocument || !c.IsWebPage() {
+	_, isDocument := documentSyntax(root, nil)
+	if !isDocument || !c.IsWebPage() {
 		return false
 	}
 	// Outside an aggregate, a body that is no resource is meant to be read in its turn, as in mail.
@@ -50,7 +51,8 @@ func (c *converter) rootDocument() (*document, error) {
 	if err != nil {
 		return nil, err
 	}
-	if sheets := worksheets(in); sheets != nil {
+	sheets := worksheets(in)
+	if sheets != nil {
 		return c.workbookPage(sheets)
 	}
 	page, err := c.open(in)

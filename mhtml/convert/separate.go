@@ -44,8 +44,9 @@ func (s *separate) add(e *entry) *entry {
 // exactEntry returns the entry for a part as it is.
 func (s *separate) exactEntry(p *mhtml.Part, form form, isOffered bool) *entry {
 	key := entryKey{p, form}
-	if e := s.byKey[key]; e != nil {
-		return e
+	known := s.byKey[key]
+	if known != nil {
+		return known
 	}
 	e := newExactEntry(p, isOffered)
 	if form == asScript {
@@ -75,7 +76,8 @@ func (s *separate) entryFor(p *mhtml.Part, from *link) *entry {
 		e.form = asSheet
 		e.mediaType = "text/css"
 	}
-	if known := s.byKey[e.entryKey]; known != nil {
+	known := s.byKey[e.entryKey]
+	if known != nil {
 		return known
 	}
 	s.pages.Queue(e, role, func() error { return s.convertEntry(e, from) })

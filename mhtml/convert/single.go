@@ -106,7 +106,8 @@ func (s *single) resourceFor(l *link, placement placement) (*resource, error) {
 
 func (s *single) fileFor(p *mhtml.Part, isScript bool) (*resource, error) {
 	key := use{part: p, isScript: isScript}
-	if known := s.files[key]; known != nil {
+	known := s.files[key]
+	if known != nil {
 		return known, known.file.keep(s.message)
 	}
 	mediaType := opaqueType(p)

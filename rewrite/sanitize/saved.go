@@ -181,8 +181,8 @@ func IsPassiveData(ref *rewrite.Ref) bool {
 		return ref.Use == rewrite.AsImage || ref.Use == rewrite.AsFont
 	}
 	// A player would fetch the entries of a playlist.
-	label := ref.URL[len("data:"):]
-	switch strings.ToLower(label[:max(strings.IndexAny(label, ";,"), 0)]) {
+	afterScheme := ref.URL[len("data:"):]
+	switch strings.ToLower(afterScheme[:max(strings.IndexAny(afterScheme, ";,"), 0)]) {
 	case "audio/aac", "audio/flac", "audio/mp3", "audio/mp4", "audio/mpeg", "audio/ogg", "audio/wav", "audio/webm", "audio/x-wav",
 		"text/vtt", "video/mp4", "video/ogg", "video/quicktime", "video/webm":
 		return true

@@ -42,7 +42,8 @@ func TestSavedCSS(t *testing.T) {
 		`[href],[data-a],x:not(:defined){f:url(#f)}`: `[href],[data-a],x:not(:nth-child(n)){f:url('#f')}`,
 		`@media(width<=1px){a{b:calc((1px)*2)}}`:     `@media(width<=1px){a{b:calc((1px)*2)}}`,
 	} {
-		if got := savedWithMarks(t, src, rewrite.SyntaxCSS, sanitize.SavedOptions{}); got != want {
+		got := savedWithMarks(t, src, rewrite.SyntaxCSS, sanitize.SavedOptions{})
+		if got != want {
 			t.Errorf("%s\n got %s\nwant %s", src, got, want)
 		}
 	}
@@ -51,7 +52,8 @@ func TestSavedCSS(t *testing.T) {
 func TestDefinedIsFoundAtEveryOffset(t *testing.T) {
 	for offset := range 16 {
 		name := strings.Repeat("a", offset)
-		if got := savedWithMarks(t, name+":defined", rewrite.SyntaxCSS, sanitize.SavedOptions{}); got != name+":nth-child(n)" {
+		got := savedWithMarks(t, name+":defined", rewrite.SyntaxCSS, sanitize.SavedOptions{})
+		if got != name+":nth-child(n)" {
 			t.Errorf("got %s", got)
 		}
 	}
@@ -72,7 +74,8 @@ func TestSavedHTML(t *testing.T) {
 		`<p style="a:url&#40;x);b:'<'">`:                                                          `<p style="a:url('GAP:x');b:'\3c '">`,
 		`<xmp><b>&amp;</xmp><noframes><b></noframes>`:                                             `<pre>&lt;b&gt;&amp;amp;</pre>`,
 	} {
-		if got := savedWithMarks(t, src, rewrite.SyntaxHTML, sanitize.SavedOptions{}); got != want {
+		got := savedWithMarks(t, src, rewrite.SyntaxHTML, sanitize.SavedOptions{})
+		if got != want {
 			t.Errorf("%s\n got %s\nwant %s", src, got, want)
 		}
 	}
@@ -82,7 +85,8 @@ func TestSavedXMLAsHTML(t *testing.T) {
 	const src = `<?xml-stylesheet href="s"?><html xmlns="http://www.w3.org/1999/xhtml"><b/><br></br><SCRIPT>x</SCRIPT>` +
 		`<IMG SRC="x" ONERROR="y"/><STYLE>a{b:url(z)}</STYLE><![CDATA[<i>]]></html>`
 	const want = `<link rel="stylesheet" href="GAP:s"><html><b></b><br><img><style>a{b:url('GAP:z')}</style>&lt;i&gt;</html>`
-	if got := savedWithMarks(t, src, rewrite.SyntaxXML, sanitize.SavedOptions{AsHTML: true}); got != want {
+	got := savedWithMarks(t, src, rewrite.SyntaxXML, sanitize.SavedOptions{AsHTML: true})
+	if got != want {
 		t.Errorf(" got %s\nwant %s", got, want)
 	}
 }

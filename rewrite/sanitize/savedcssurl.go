@@ -47,7 +47,8 @@ func (f *cssFilter) importRule(start, nameEnd int) int {
 func (f *cssFilter) stringEnd(start int) int {
 	quote := f.text[start]
 	rest := f.text[start+1:]
-	if n := bytes.IndexByte(rest, quote); n >= 0 && lacksAll(rest[:n], "\\\n\r\f") {
+	n := bytes.IndexByte(rest, quote)
+	if n >= 0 && lacksAll(rest[:n], "\\\n\r\f") {
 		return start + 1 + n
 	}
 	at := start + 1
@@ -59,7 +60,8 @@ func (f *cssFilter) stringEnd(start int) int {
 
 // bareURLEnd returns the offset of the ")" that ends a URL without quotes, or the end of the text.
 func (f *cssFilter) bareURLEnd(start int) int {
-	if n := bytes.IndexByte(f.text[start:], ')'); n >= 0 && lacksAll(f.text[start:start+n], `\`) {
+	n := bytes.IndexByte(f.text[start:], ')')
+	if n >= 0 && lacksAll(f.text[start:start+n], `\`) {
 		return start + n
 	}
 	at := start
@@ -116,7 +118,8 @@ func (f *cssFilter) quotedURL(start int, use rewrite.Use) int {
 func (f *cssFilter) url(start, bracket int, use rewrite.Use) int {
 	valueStart := markup.SkipSpace(f.text, bracket+1)
 	var valueEnd, closer int
-	if quote := f.byteAt(valueStart); quote == '"' || quote == '\'' {
+	quote := f.byteAt(valueStart)
+	if quote == '"' || quote == '\'' {
 		valueEnd = f.stringEnd(valueStart)
 		valueStart++
 		closer = f.bareURLEnd(valueEnd)

@@ -144,7 +144,8 @@ func (w *savedWriter) voidTagEnd() string {
 func (w *savedWriter) someAttributes(t *rewrite.Token, names ...string) string {
 	var out []byte
 	for _, name := range names {
-		if a := t.Attr(name); a != nil {
+		a := t.Attr(name)
+		if a != nil {
 			out = appendQuoted(out, name, t.ValueOf(a), w.attributeEscapes())
 		}
 	}

@@ -166,7 +166,8 @@ func isXMLName[Name string | []byte](name Name) bool {
 // isHTMLName reports whether a name from a tag can be written as it is.
 func isHTMLName[Name string | []byte](name Name) bool {
 	for i := range len(name) {
-		if c := name[i]; c <= ' ' || c == '"' || c == '\'' || c == '<' || c == '=' {
+		c := name[i]
+		if c <= ' ' || c == '"' || c == '\'' || c == '<' || c == '=' {
 			return false
 		}
 	}

@@ -55,7 +55,8 @@ func findDoctype(text []byte) (start, end int) {
 	}
 	inSubset := false
 	for end = start; end < len(text); {
-		if next := skipCommentOrInstruction(text, end); next > end {
+		next := skipCommentOrInstruction(text, end)
+		if next > end {
 			end = next
 			continue
 		}
