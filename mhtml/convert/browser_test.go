@@ -74,6 +74,8 @@ func TestWorkbook(t *testing.T) {
 		browser.Press("\r\r\r")
 		browser.Expect(format+" after Enter on the open tab", map[string]string{shown: "first"})
 		if format != "mhtml" {
+			browser.Eval(`document.querySelector("details").open = false, document.querySelector("summary").focus()`)
+			browser.Expect(format+" with no tab open", map[string]string{shown: "first"})
 			browser.Eval("document.links[0].click()")
 			browser.Expect(format+" after a link", map[string]string{shown: "second"})
 		}

@@ -89,11 +89,14 @@ func (c *converter) worksheet(page *document, sheet content.Sheet) (*rope, error
 	return text, nil
 }
 
-// closedSheetRules hide the sheets of closed tabs. A browser that lacks :has() shows every sheet.
+// closedSheetRules hide the sheets of closed tabs. A quick second Enter can close a tab before it has lost
+// the focus, so with none open the focused tab counts. Failing that, or without :has(), every sheet shows.
 func closedSheetRules(count int) string {
 	var rules strings.Builder
 	for i := range count {
-		fmt.Fprintf(&rules, ".relink-tabs:has(#relink-tab-%d:not([open]))~#relink-sheet-%[1]d{display:none}\n", i)
+		fmt.Fprintf(&rules, ".relink-tabs:has([open]):has(#relink-tab-%d:not([open]))~#relink-sheet-%[1]d,\n", i)
+		fmt.Fprintf(&rules, ".relink-tabs:not(:has([open])):focus-within:has(#relink-tab-%d:not(:focus-within))~#relink-sheet-%[1]d", i)
+		rules.WriteString("{display:none}\n")
 	}
 	return "@media screen{\n" + rules.String() + "}"
 }
