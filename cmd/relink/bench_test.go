@@ -11,21 +11,23 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/relink/relink/internal/testenv"
 )
 
 // writeRepeated writes a file of about size bytes, without holding it in memory.
 func writeRepeated(b *testing.B, head, repeated, tail string, size int) string {
 	f, err := os.Create(filepath.Join(b.TempDir(), "input"))
-	must(b, err)
+	testenv.Must(b, err)
 	w := bufio.NewWriter(f)
 	_, _ = io.WriteString(w, head) // Flush reports a failure.
 	for range size / len(repeated) {
 		_, _ = io.WriteString(w, repeated)
 	}
 	_, _ = io.WriteString(w, tail)
-	must(b, w.Flush())
-	must(b, f.Sync()) // or the kernel writes it out during the timing
-	must(b, f.Close())
+	testenv.Must(b, w.Flush())
+	testenv.Must(b, f.Sync()) // or the kernel writes it out during the timing
+	testenv.Must(b, f.Close())
 	return f.Name()
 }
 
@@ -60,7 +62,7 @@ func BenchmarkCommand(b *testing.B) {
 			for b.Loop() {
 				args := append(strings.Fields(strings.Replace(c.command, "relink", binary, 1)), c.input)
 				cmd := exec.CommandContext(b.Context(), args[0], args[1:]...)
-				must(b, cmd.Run())
+				testenv.Must(b, cmd.Run())
 				peak = max(peak, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
 			}
 			b.ReportMetric(float64(peak)*1024/1e6, "peak-MB")

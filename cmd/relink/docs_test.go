@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/relink/relink/internal/testenv"
 )
 
 var (
@@ -24,14 +26,14 @@ const viewOnce = `view() { exec 3< <(exec relink view "$@"); read -r -u 3; kill 
 
 func TestDocs(t *testing.T) {
 	pages, err := filepath.Glob(projectRoot + "/docs/*.md")
-	must(t, err)
+	testenv.Must(t, err)
 	for _, page := range append(pages, projectRoot+"/README.md") {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			text, err := os.ReadFile(page)
-			must(t, err)
+			testenv.Must(t, err)
 			for _, link := range localLink.FindAllSubmatch(text, -1) {
 				_, err := os.Stat(filepath.Join(filepath.Dir(page), string(link[1])))
-				must(t, err)
+				testenv.Must(t, err)
 			}
 			shell := newDocShell(t)
 			for _, block := range codeBlock.FindAllStringSubmatch(string(text), -1) {
@@ -63,13 +65,13 @@ func checkBlock(t *testing.T, shell func(string) string, kind, text string) {
 // newDocShell returns a function that runs commands beside a copy of the samples, with a server in place of the examples' own.
 func newDocShell(t *testing.T) func(script string) string {
 	folder := t.TempDir()
-	must(t, copySamples(folder))
+	testenv.Must(t, copySamples(folder))
 	server, stop := startIMAP(t.Fatal)
 	t.Cleanup(stop)
 	adapt := strings.NewReplacer("go run ./cmd/relink", "relink", "imaps://me@mail.example.org", "imap://me@"+server, "relink view", "view")
 	return func(script string) string {
 		if strings.Contains(script, "| parallel") {
-			needProgram(t, "parallel")
+			testenv.Program(t, "parallel")
 		}
 		var stderr bytes.Buffer
 		shell := exec.CommandContext(t.Context(), "bash", "-e", "-o", "pipefail", "-c", viewOnce+adapt.Replace(script))

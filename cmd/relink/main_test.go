@@ -17,22 +17,6 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"relink": mai
 
 const projectRoot = "../.."
 
-func must(tb testing.TB, err error) {
-	if tb.Helper(); err != nil {
-		tb.Fatal(err)
-	}
-}
-
-// needProgram returns the path of a program. Without it a test is skipped, or under CI=true fails.
-func needProgram(t *testing.T, name string) string {
-	path, err := exec.LookPath(name)
-	if err != nil && os.Getenv("CI") != "true" {
-		t.Skipf("%s is not installed", name)
-	}
-	must(t, err)
-	return path
-}
-
 func copySamples(to string) error {
 	return os.CopyFS(filepath.Join(to, "testdata"), os.DirFS(filepath.Join(projectRoot, "testdata")))
 }

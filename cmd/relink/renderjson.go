@@ -15,20 +15,20 @@ import (
 
 // pageRecord is a line of render --json, up to its last field, "html".
 type pageRecord struct {
-	File        string             `json:"file"`
-	Headers     map[string]string  `json:"headers"`
-	Addresses   addressesRecord    `json:"addresses"`
-	Date        *string            `json:"date"`
-	InReplyTo   []string           `json:"in_reply_to"`
-	References  []string           `json:"references"`
-	Snippet     string             `json:"snippet"`
-	Reply       string             `json:"reply"`
-	Text        string             `json:"text"`
-	Attachments []fileRecord `json:"attachments"`
-	Inline      []fileRecord `json:"inline"`
-	Blocked     []blockedRecord    `json:"blocked"`
-	Unshown     []pictureRecord    `json:"unshown"`
-	Defects     []defectRecord     `json:"defects"`
+	File        string            `json:"file"`
+	Headers     map[string]string `json:"headers"`
+	Addresses   addressesRecord   `json:"addresses"`
+	Date        *string           `json:"date"`
+	InReplyTo   []string          `json:"in_reply_to"`
+	References  []string          `json:"references"`
+	Snippet     string            `json:"snippet"`
+	Reply       string            `json:"reply"`
+	Text        string            `json:"text"`
+	Attachments []fileRecord      `json:"attachments"`
+	Inline      []fileRecord      `json:"inline"`
+	Blocked     []blockedRecord   `json:"blocked"`
+	Unshown     []pictureRecord   `json:"unshown"`
+	Defects     []defectRecord    `json:"defects"`
 }
 
 type addressesRecord struct {

@@ -18,20 +18,20 @@ func startView(t *testing.T, message string, flags ...string) string {
 	view := exec.CommandContext(t.Context(), "relink", append([]string{"view", "-"}, flags...)...)
 	view.Stdin = strings.NewReader(message)
 	out, err := view.StdoutPipe()
-	must(t, err)
-	must(t, view.Start())
+	testenv.Must(t, err)
+	testenv.Must(t, view.Start())
 	t.Cleanup(func() { _ = view.Wait() })
 	url, err := bufio.NewReader(out).ReadString('\n')
-	must(t, err)
+	testenv.Must(t, err)
 	return strings.TrimSpace(url)
 }
 
 func get(t *testing.T, url string) (status int, body string) {
 	response, err := http.Get(url) //nolint:gosec,noctx // The server is the test's own.
-	must(t, err)
+	testenv.Must(t, err)
 	defer response.Body.Close() //nolint:errcheck // It is only read.
 	content, err := io.ReadAll(response.Body)
-	must(t, err)
+	testenv.Must(t, err)
 	return response.StatusCode, string(content)
 }
 
