@@ -156,10 +156,11 @@ func startsHeaderBlock(text []byte) bool {
 
 // opensForwardedMessage reports whether text ends with the header block of a message/rfc822 part.
 func opensForwardedMessage(text []byte) bool {
-	mediaType := bytes.LastIndex(text, []byte("message/rfc822"))
-	if mediaType < 0 {
+	forwarded := []byte("message/rfc822")
+	if !bytes.Contains(text, forwarded) { // This search is much the quicker.
 		return false
 	}
+	mediaType := bytes.LastIndex(text, forwarded)
 	lineStart := bytes.LastIndexByte(text[:mediaType], '\n') + 1
 	h, _ := header.Read(text, lineStart, len(text), func([]byte) bool { return true })
 	return h.Body == len(text) && !h.NoBlank && h.Get("Content-Type") != ""
@@ -190,18 +191,19 @@ func (d dialect) quoteSeparators(content []byte) []byte {
 }
 
 // indexLine returns the offset of the first line after the first that starts
-// with prefix, or -1. Among short lines it is faster than bytes.Index.
+// with prefix, or -1. It looks for the prefix's first byte, which is rarer than a line end.
 func indexLine(text []byte, prefix string) int {
-	for offset := 0; ; {
-		length := bytes.IndexByte(text[offset:], '\n')
-		if length < 0 {
-			return -1
+	for offset := 1; offset < len(text); offset++ {
+		distance := bytes.IndexByte(text[offset:], prefix[0])
+		if distance < 0 {
+			break
 		}
-		offset += length + 1
-		if len(text)-offset >= len(prefix) && text[offset] == prefix[0] && string(text[offset:offset+len(prefix)]) == prefix {
+		offset += distance
+		if text[offset-1] == '\n' && bytes.HasPrefix(text[offset:], []byte(prefix)) {
 			return offset
 		}
 	}
+	return -1
 }
 
 // blankLineLength returns the length of the blank line that text ends with, or 0.

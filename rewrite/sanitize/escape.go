@@ -13,7 +13,7 @@ import (
 
 // escapes holds the replacement for each ASCII byte that needs one in some place.
 type escapes struct {
-	special [256]bool
+	special [256]uint8 // 1 for those bytes
 	with    [utf8.RuneSelf]string
 }
 
@@ -21,22 +21,39 @@ func newEscapes(replace func(c byte) string) *escapes {
 	e := &escapes{}
 	for c := range byte(utf8.RuneSelf) {
 		e.with[c] = replace(c)
-		e.special[c] = e.with[c] != string(rune(c))
+		if e.with[c] != string(rune(c)) {
+			e.special[c] = 1
+		}
 	}
 	return e
 }
 
 func appendEscaped[Text string | []byte](out []byte, text Text, e *escapes) []byte {
-	copied := 0
-	for i := range len(text) {
-		c := text[i]
-		if e.special[c] {
-			out = append(out, text[copied:i]...)
-			out = append(out, e.with[c]...)
-			copied = i + 1
+	for {
+		plain := plainLength(text, e)
+		out = append(out, text[:plain]...)
+		if plain == len(text) {
+			return out
+		}
+		out = append(out, e.with[text[plain]]...)
+		text = text[plain+1:]
+	}
+}
+
+// plainLength returns how many bytes at the start of text need no escape.
+func plainLength[Text string | []byte](text Text, e *escapes) int {
+	special := &e.special
+	length := 0
+	for ; length+4 <= len(text); length += 4 { // Most text needs none, so four bytes share one test.
+		four := text[length : length+4]
+		if special[four[0]]|special[four[1]]|special[four[2]]|special[four[3]] != 0 {
+			break
 		}
 	}
-	return append(out, text[copied:]...)
+	for length < len(text) && special[text[length]] == 0 {
+		length++
+	}
+	return length
 }
 
 // htmlEscapes escapes the given characters. It drops NUL, if that is one of them.
