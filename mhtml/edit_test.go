@@ -36,6 +36,15 @@ func TestHeaderEditsKeepEveryOtherByte(t *testing.T) {
 	}
 }
 
+func TestRemovingAHeaderKeepsAnUnindentedLineOutOfTheBody(t *testing.T) {
+	m := parse(t, "X-Note: one\ntwo\nSubject: s\n\nbody", nil)
+	e := m.Edit()
+	e.RemoveHeader(m.Top(), "Subject")
+	if got := applied(t, e); string(got) != "X-Note: one\n two\n\nbody" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestLongHeaderIsFolded(t *testing.T) {
 	value := strings.TrimSpace(strings.Repeat("<0123456789@example.org> ", 100))
 	m := parse(t, "Subject: s\n\nbody", nil)
@@ -289,6 +298,37 @@ func TestEditingDamagedMessages(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", path, got, want)
 		}
 	}
+}
+
+// FuzzAttach holds that no message, however damaged, loses or swallows a part when one is added.
+func FuzzAttach(f *testing.F) {
+	for _, path := range Glob(f, SamplePath("damaged/*.eml")) {
+		f.Add(Read(f, path))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		m, err := mhtml.Parse(data, nil)
+		// Where other text comes first, only a guess finds the headers, and it depends on their order.
+		if err != nil || slices.Contains(defectKinds(m), mhtml.TextBeforeHeaders) {
+			return
+		}
+		e := m.Edit()
+		e.Attach(mhtml.NewAttachment("application/pdf", "added.pdf", []byte("added")))
+		out, err := e.Apply(t.Context())
+		if err != nil {
+			return
+		}
+		edited := parse(t, out.Bytes(), nil)
+		if !slices.ContainsFunc(leaves(edited), func(p *mhtml.Part) bool { return p.Filename() == "added.pdf" && string(p.Body()) == "added" }) {
+			t.Fatalf("the file is lost in %q", out.Bytes())
+		}
+		all := strings.Join(contents(edited), "")
+		for i, content := range contents(m) {
+			isUnsplit := strings.HasPrefix(leaves(m)[i].MediaType, "multipart/") // Its last line may become a delimiter.
+			if !isUnsplit && !strings.Contains(all, strings.TrimSpace(content)) {
+				t.Fatalf("%q is lost in %q", content, out.Bytes())
+			}
+		}
+	})
 }
 
 func TestPolicyCannotChangeTheLinks(t *testing.T) {

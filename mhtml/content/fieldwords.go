@@ -107,7 +107,8 @@ func (s *wordScanner) bracketed() word {
 		after := strings.TrimLeft(inside[end:], ">")
 		return word{kind: bracketed, raw: s.rest[:len(s.rest)-len(after)], text: inside[:end]}
 	}
-	if end = strings.IndexAny(inside, "<,; "); end < 0 {
+	end = strings.IndexAny(inside, "<,; ")
+	if end < 0 {
 		end = len(inside)
 	}
 	return word{kind: bracketed, raw: s.rest[:start+end], text: inside[:end]}

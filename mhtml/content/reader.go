@@ -65,7 +65,8 @@ func (r *reader) scan(p *mhtml.Part, opts *mhtml.ScanOptions) (*page, error) {
 		}
 	}
 	document, err := p.Scan(opts)
-	if err = cmp.Or(err, r.err); err != nil {
+	err = cmp.Or(err, r.err)
+	if err != nil {
 		return nil, err
 	}
 	if document == nil {

@@ -113,6 +113,17 @@ func TestSVG(t *testing.T) {
 	}
 }
 
+func TestSVGKeepsNamesInMixedCase(t *testing.T) {
+	const picture = `<linearGradient gradientUnits="userSpaceOnUse"/><radialGradient/><clipPath clipPathUnits="objectBoundingBox"/>` +
+		`<filter><feGaussianBlur stdDeviation="2"/><feColorMatrix/></filter><text><textPath>a</textPath></text>` +
+		`<animateTransform attributeName="transform" to="1"/><foreignObject/>`
+	got, err := sanitize.SVG([]byte(svgStart+picture+`<CLIPPATH/><ScRiPt/></svg>`), "")
+	testenv.Must(t, err)
+	if !strings.HasSuffix(string(got), picture+"<relink-CLIPPATH/><relink-ScRiPt/></svg>") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestEntitiesAreBounded(t *testing.T) {
 	declarations := `<!ENTITY e0 "laugh">`
 	for i := range 12 {

@@ -163,8 +163,12 @@ func (w *savedWriter) closeStyle() {
 // elementFor returns how a tag is written.
 func (w *savedWriter) elementFor(t *rewrite.Token) savedElement {
 	e := w.elements.For(t.Token)
-	if e.kind == unknownElement && w.fromXML && w.AsHTML { // An HTML parser ignores case.
-		e = savedElementsByName()[strings.ToLower(t.Name)]
+	if e.kind == unknownElement && w.fromXML {
+		// The table has names in lower case. XML must spell one as SVG does, but an HTML parser ignores case.
+		listed := savedElementsByName()[strings.ToLower(t.Name)]
+		if w.AsHTML || listed.name == t.Name {
+			e = listed
+		}
 	}
 	switch {
 	case e.kind == scriptElement && !w.Scripts:

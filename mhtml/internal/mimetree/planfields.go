@@ -115,11 +115,16 @@ func (p *Part) changedHeader(changes []fieldChange) []byte {
 		return p.appendNewFields(out, changes)
 	}
 	out = append(out, p.data[p.start:h.Fields[0].Start]...)
+	mustIndent := h.Unindented && slices.ContainsFunc(changes, func(c fieldChange) bool { return c.action == removeField })
 	for i, f := range h.Fields {
 		if i == max(firstContent, 0) {
 			out = p.appendNewFields(out, changes)
 		}
 		overruling := slices.IndexFunc(changes, func(c fieldChange) bool { return c.action != addField && h.Is(f, c.name) })
+		if overruling < 0 && mustIndent {
+			out = append(out, indented(h.Lines(i))...)
+			continue
+		}
 		if overruling < 0 {
 			out = append(out, h.Lines(i)...)
 			continue
@@ -157,7 +162,7 @@ func appendValue(out []byte, value, eol string) []byte {
 // neither, as it will not fit. MIME-Version is added if it is missing.
 func sortFields(h *header.Block, eol string) (ofMessage, ofContent []byte) {
 	for i, f := range h.Fields {
-		lines := withFinalLineEnd(h.Lines(i), eol)
+		lines := withFinalLineEnd(indented(h.Lines(i)), eol)
 		switch {
 		case h.Is(f, "Content-Length"):
 		case header.IsContentField(h.Name(f)):
@@ -170,6 +175,19 @@ func sortFields(h *header.Block, eol string) (ofMessage, ofContent []byte) {
 		ofMessage = append(ofMessage, "MIME-Version: 1.0"+eol...)
 	}
 	return ofMessage, ofContent
+}
+
+// indented repairs the continuation lines of a field that have no indent. They
+// count as headers only by the fields after them, which may be moved or removed.
+func indented(field []byte) []byte {
+	var out []byte
+	for line := range bytes.Lines(field) {
+		if len(out) > 0 && line[0] != ' ' && line[0] != '\t' {
+			out = append(out, ' ')
+		}
+		out = append(out, line...)
+	}
+	return out
 }
 
 // withFinalLineEnd ends the last line of text, which the end of the input may have cut off.
