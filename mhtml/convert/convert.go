@@ -15,11 +15,11 @@
 package convert
 
 import (
-	"bufio"
 	"io"
 
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/content"
+	"github.com/relink/relink/mhtml/internal/buffered"
 	"github.com/relink/relink/mhtml/internal/walk"
 	"github.com/relink/relink/mhtml/render"
 )
@@ -57,17 +57,7 @@ type File struct {
 }
 
 // WriteTo writes the file.
-func (f *File) WriteTo(w io.Writer) (int64, error) { return writeBuffered(w, f.content) }
-
-// writeBuffered spares a file the many small writes of a rope.
-func writeBuffered(w io.Writer, content io.WriterTo) (int64, error) {
-	buffer := bufio.NewWriterSize(w, 32<<10) // It is w itself if that has a buffer as large.
-	n, err := content.WriteTo(buffer)
-	if err != nil {
-		return n, err
-	}
-	return n, buffer.Flush()
-}
+func (f *File) WriteTo(w io.Writer) (int64, error) { return buffered.Write(w, f.content.WriteTo) }
 
 // format is what differs between the outputs: how a page reaches a part.
 type format interface {

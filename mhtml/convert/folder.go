@@ -12,6 +12,7 @@ import (
 	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/atomicfile"
+	"github.com/relink/relink/mhtml/internal/buffered"
 	"github.com/relink/relink/mhtml/internal/uniquename"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/sanitize"
@@ -95,7 +96,9 @@ func filesOf(entries []*entry) iter.Seq2[string, io.WriterTo] {
 }
 
 // WriteTo writes the page alone. [Folder.WriteFolder] writes every file.
-func (f *Folder) WriteTo(w io.Writer) (int64, error) { return writeBuffered(w, f.entries[0].content) }
+func (f *Folder) WriteTo(w io.Writer) (int64, error) {
+	return buffered.Write(w, f.entries[0].content.WriteTo)
+}
 
 // WriteFolder writes the files at path with the given permissions. A new folder
 // appears whole or not at all. In one that exists, files of the same names are

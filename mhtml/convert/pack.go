@@ -15,6 +15,7 @@ import (
 	"github.com/emersion/go-message/mail"
 
 	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/internal/buffered"
 	"github.com/relink/relink/mhtml/internal/mediatype"
 	"github.com/relink/relink/rewrite"
 )
@@ -47,7 +48,7 @@ type Packed struct {
 }
 
 // WriteTo writes the archive or message.
-func (p *Packed) WriteTo(w io.Writer) (int64, error) { return writeBuffered(w, p.Draft) }
+func (p *Packed) WriteTo(w io.Writer) (int64, error) { return buffered.Write(w, p.Draft.WriteTo) }
 
 // Pack reads an HTML page and, recursively, the local files that it loads. It
 // reads nothing outside the root, whether by "..", a file: URL or a link, and

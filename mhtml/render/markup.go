@@ -1,10 +1,10 @@
 package render
 
 import (
-	"bufio"
 	"bytes"
 	"io"
-	"sync"
+
+	"github.com/relink/relink/mhtml/internal/buffered"
 )
 
 // Markup is a piece of a page. Its data: URLs are encoded while it is written, and never held.
@@ -44,24 +44,8 @@ func (m *Markup) addMarkup(inner *Markup) {
 	m.size += inner.size
 }
 
-var writeBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 256<<10) }}
-
 // WriteTo writes the markup.
-func (m *Markup) WriteTo(w io.Writer) (int64, error) {
-	switch w.(type) {
-	case *bufio.Writer, *bytes.Buffer:
-		return m.writePieces(w)
-	}
-	buffered := writeBuffers.Get().(*bufio.Writer)
-	defer writeBuffers.Put(buffered)
-	buffered.Reset(w)
-	defer buffered.Reset(nil)
-	written, err := m.writePieces(buffered)
-	if err == nil {
-		err = buffered.Flush()
-	}
-	return written - int64(buffered.Buffered()), err
-}
+func (m *Markup) WriteTo(w io.Writer) (int64, error) { return buffered.Write(w, m.writePieces) }
 
 func (m *Markup) writePieces(w io.Writer) (int64, error) {
 	var total int64
