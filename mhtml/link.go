@@ -76,7 +76,7 @@ func (l *Link) Dangling() bool {
 // Remote reports whether the link names no part and leads to a web server.
 func (l *Link) Remote() bool {
 	scheme := uri.Scheme(l.URL)
-	isWeb := scheme == "http" || scheme == "https" || strings.HasPrefix(l.URL, "//")
+	isWeb := uri.IsWebScheme(scheme) || strings.HasPrefix(l.URL, "//")
 	return isWeb && l.Target == nil && !l.IsFragment()
 }
 

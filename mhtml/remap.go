@@ -124,8 +124,7 @@ func parsePrefix(text string) (prefix, error) {
 
 // covers reports whether a URL lies at or below the prefix. Hosts and path segments match whole.
 func (p prefix) covers(url prefix) bool {
-	isWeb := url.scheme == "http" || url.scheme == "https"
-	sameScheme := p.scheme == url.scheme || p.scheme == "" && isWeb
+	sameScheme := p.scheme == url.scheme || p.scheme == "" && uri.IsWebScheme(url.scheme)
 	if !sameScheme || !strings.EqualFold(p.authority, url.authority) {
 		return false
 	}

@@ -84,3 +84,12 @@ func Corpus(tb testing.TB, folders ...string) (paths []string) {
 	}
 	return paths
 }
+
+// Allocated returns the bytes that a function allocates.
+func Allocated(f func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
+}

@@ -117,6 +117,9 @@ func Scheme(s string) string {
 	return strings.ToLower(s[:SchemeLength(s)])
 }
 
+// IsWebScheme reports whether a scheme, in lower case, is http or https.
+func IsWebScheme(scheme string) bool { return scheme == "http" || scheme == "https" }
+
 func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

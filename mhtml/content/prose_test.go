@@ -2,7 +2,6 @@ package content_test
 
 import (
 	"errors"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -139,12 +138,10 @@ func TestNestedFramesAreBounded(t *testing.T) {
 // TestWorkIsLinear counts bytes allocated, which grow with any step that copies what it has copied before.
 func TestWorkIsLinear(t *testing.T) {
 	allocated := func(message string) uint64 {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		proseOf(t, message).Reply()
-		exportOf(t, message, content.Markdown, nil)
-		runtime.ReadMemStats(&after)
-		return after.TotalAlloc - before.TotalAlloc
+		return Allocated(func() {
+			proseOf(t, message).Reply()
+			exportOf(t, message, content.Markdown, nil)
+		})
 	}
 	repeat := strings.Repeat
 	for name, markup := range map[string]func(n int) string{

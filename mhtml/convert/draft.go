@@ -19,8 +19,7 @@ const (
 func isMadeUp(url string) bool { return strings.HasPrefix(url, madeUpOrigin) }
 
 func isWeb(url string) bool {
-	scheme := uri.Scheme(url)
-	return (scheme == "http" || scheme == "https") && !isMadeUp(url)
+	return uri.IsWebScheme(uri.Scheme(url)) && !isMadeUp(url)
 }
 
 func madeUpID(sum xxh3.Uint128) string {

@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"net/mail"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -113,15 +112,6 @@ func TestDanglingAndRemoteAreCountedApart(t *testing.T) {
 	}
 }
 
-// allocated returns the bytes that a function allocates.
-func allocated(f func()) uint64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	f()
-	runtime.ReadMemStats(&after)
-	return after.TotalAlloc - before.TotalAlloc
-}
-
 func TestDiamondsAreSizedBeforeTheyAreBuilt(t *testing.T) {
 	for _, kind := range []struct{ mediaType, use string }{
 		{"text/css", `@import "%d";`}, {"text/html", `<iframe src=%d></iframe>`}, {"text/html", `<object data=%d></object>`},
@@ -135,7 +125,7 @@ func TestDiamondsAreSizedBeforeTheyAreBuilt(t *testing.T) {
 		}
 		m := parse(t, Multipart("related", parts...))
 		var err error
-		size := allocated(func() { _, err = convert.HTML(m, nil) })
+		size := Allocated(func() { _, err = convert.HTML(m, nil) })
 		if !errors.As(err, new(*mhtml.LimitError)) || size > 10<<20 {
 			t.Errorf("%s: %d bytes allocated, and error %v", kind.use, size, err)
 		}
@@ -147,7 +137,7 @@ func TestLargeImageIsNotHeldTwice(t *testing.T) {
 	archive := Multipart("related", page("<img src=a>"), Base64("image/png", image, "Content-Location: http://example.org/a"))
 	for _, message := range []string{archive, "To: a@example.org\r\n" + archive} {
 		m := parse(t, message)
-		size := allocated(func() {
+		size := Allocated(func() {
 			for _, toFile := range []func(*mhtml.Message, *convert.Options) (*convert.File, error){convert.HTML, convert.MHTML} {
 				file, err := toFile(m, nil)
 				Must(t, err)

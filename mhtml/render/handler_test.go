@@ -67,7 +67,7 @@ func TestRangesDoNotDecodeThePart(t *testing.T) {
 	const size = 20 << 20
 	video := bytes.Repeat([]byte("0123456789"), size/10)
 	h := render.Handler(parse(t, Multipart("mixed", html("a"), Base64("video/mp4", video))), nil)
-	cost := allocated(func() {
+	cost := Allocated(func() {
 		for i := range 32 {
 			start := i*size/32 + i
 			ranged := httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/parts/2", nil)

@@ -7,7 +7,6 @@ import (
 	"image"
 	"io"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -313,15 +312,6 @@ func TestRepeatedPicturesAreWrittenOnce(t *testing.T) {
 	}
 }
 
-// allocated returns the bytes that a function allocates.
-func allocated(f func()) uint64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	f()
-	runtime.ReadMemStats(&after)
-	return after.TotalAlloc - before.TotalAlloc
-}
-
 func TestDocumentsThatMultiplyCostLittle(t *testing.T) {
 	chain := func(first, mediaType, format string) *mhtml.Message {
 		parts := []string{At("", "text/html", first)}
@@ -340,7 +330,7 @@ func TestDocumentsThatMultiplyCostLittle(t *testing.T) {
 		"frames":       {chain("<frameset><frame src=0>", "text/html", "<frameset><frame src=%d><frame src=%[1]d>"), false},
 	} {
 		var err error
-		cost := allocated(func() {
+		cost := Allocated(func() {
 			var page *render.Page
 			page, err = render.HTML(c.message, nil)
 			if err == nil {
@@ -357,7 +347,7 @@ func TestPicturesAreNotHeld(t *testing.T) {
 	const size = 20 << 20
 	message := parse(t, Multipart("related", html("<img src=cid:a>"), Base64("image/png", append(PNG(1, 1), make([]byte, size)...), "Content-ID: <a>")))
 	var written int64
-	cost := allocated(func() {
+	cost := Allocated(func() {
 		page, err := render.HTML(message, nil)
 		Must(t, err)
 		written, err = page.WriteTo(io.Discard)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -75,14 +74,12 @@ func TestLimits(t *testing.T) {
 		"deep property list": {sharedArrays(200), mhtml.DepthLimit},
 		"deep XML":           {[]byte("<?xml version='1.0'?><plist><dict><key>WebMainResource</key>" + strings.Repeat("<array>", 1e5)), mhtml.DepthLimit},
 	} {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		_, err := unpack.Parse(c.data, opts)
-		runtime.ReadMemStats(&after)
+		var err error
+		spent := Allocated(func() { _, err = unpack.Parse(c.data, opts) })
 		if limit, ok := errors.AsType[*mhtml.LimitError](err); !ok || limit.Limit != c.want {
 			t.Errorf("%s: the error is %v", name, err)
 		}
-		if spent := after.TotalAlloc - before.TotalAlloc; spent > 8<<20 {
+		if spent > 8<<20 {
 			t.Errorf("%s: %d bytes were allocated", name, spent)
 		}
 	}

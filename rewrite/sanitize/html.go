@@ -166,16 +166,8 @@ func (w *htmlWriter) startTag(t *rewrite.Token) {
 		w.sheet.media = t.Value("media")
 		return
 	}
-	if t.Namespace == rewrite.SVGNamespace {
-		w.svgToken(t)
-		return
-	}
-	if t.Namespace != rewrite.HTMLNamespace {
-		return
-	}
-	w.closeSVG()
-	e := w.elements.For(t.Token)
-	if w.control != "" && w.tagInControl(t, e) {
+	e := w.routeTag(t)
+	if e == nil {
 		return
 	}
 	if e.nesting == unlisted {
@@ -186,6 +178,24 @@ func (w *htmlWriter) startTag(t *rewrite.Token) {
 	if w.XHTML && t.Leaf {
 		w.endTag(t)
 	}
+}
+
+// routeTag deals with a tag that is not HTML or that an open control takes, and then returns nil.
+// For any other it returns the element, which is the caller's to write.
+func (w *htmlWriter) routeTag(t *rewrite.Token) *allowedElement {
+	if t.Namespace == rewrite.SVGNamespace {
+		w.svgToken(t)
+		return nil
+	}
+	if t.Namespace != rewrite.HTMLNamespace {
+		return nil
+	}
+	w.closeSVG()
+	e := w.elements.For(t.Token)
+	if w.control != "" && w.tagInControl(t, e) {
+		return nil
+	}
+	return e
 }
 
 func (w *htmlWriter) listedStartTag(t *rewrite.Token, e *allowedElement) {
@@ -231,16 +241,8 @@ func (w *htmlWriter) unlistedStartTag(t *rewrite.Token) {
 
 func (w *htmlWriter) endTag(t *rewrite.Token) {
 	w.flushSheet()
-	if t.Namespace == rewrite.SVGNamespace {
-		w.svgToken(t)
-		return
-	}
-	if t.Namespace != rewrite.HTMLNamespace {
-		return
-	}
-	w.closeSVG()
-	e := w.elements.For(t.Token)
-	if w.control != "" && w.tagInControl(t, e) {
+	e := w.routeTag(t)
+	if e == nil {
 		return
 	}
 	w.visibility.endTag(e)

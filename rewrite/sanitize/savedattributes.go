@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/relink/relink/rewrite"
+	"github.com/relink/relink/rewrite/internal/css"
 	"github.com/relink/relink/rewrite/internal/markup"
 )
 
@@ -147,7 +148,7 @@ func (w *savedWriter) attributeEscapes() *escapes {
 }
 
 func (w *savedWriter) cssAttribute(t *rewrite.Token, a *markup.Attr, name string) {
-	if lacksAll(t.Document.Text[a.ValueStart:a.ValueEnd], "(&") { // Without a function it can load nothing.
+	if !css.HoldsAny(t.Document.Text[a.ValueStart:a.ValueEnd], "(&") { // Without a function it can load nothing.
 		w.copyAttribute(t, a, name)
 		return
 	}

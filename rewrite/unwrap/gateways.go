@@ -127,7 +127,7 @@ func decodeBase64(s string) ([]byte, error) {
 func restoreSlash(target string) string {
 	scheme := uri.Scheme(target)
 	rest, ok := strings.CutPrefix(target[len(scheme):], ":/")
-	if !isWeb(scheme) || !ok || rest == "" || rest[0] == '/' {
+	if !uri.IsWebScheme(scheme) || !ok || rest == "" || rest[0] == '/' {
 		return target
 	}
 	return target[:len(scheme)] + "://" + rest

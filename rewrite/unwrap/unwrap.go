@@ -44,10 +44,8 @@ func Vendor(url string) string {
 
 func isSafeTarget(target string) bool {
 	scheme := uri.Scheme(target)
-	return scheme == "mailto" || isWeb(scheme) && strings.HasPrefix(target[len(scheme):], "://")
+	return scheme == "mailto" || uri.IsWebScheme(scheme) && strings.HasPrefix(target[len(scheme):], "://")
 }
-
-func isWeb(scheme string) bool { return scheme == "http" || scheme == "https" }
 
 // unwrapOnce returns what a wrapper holds, or "".
 func unwrapOnce(wrapped string) string {
@@ -64,7 +62,7 @@ func unwrapOnce(wrapped string) string {
 
 // gatewayOf returns the gateway that a URL leads to, or nil.
 func gatewayOf(url string) (*gateway, uri.URI) {
-	if !isWeb(uri.Scheme(url)) {
+	if !uri.IsWebScheme(uri.Scheme(url)) {
 		return nil, uri.URI{}
 	}
 	u := uri.Split(url)

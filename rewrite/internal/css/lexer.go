@@ -109,7 +109,7 @@ func plainLength(text []byte, end byte, unusual string) int {
 	length := 0
 	for stretch := range slices.Chunk(text, stretchSize) {
 		i := markup.IndexFrom(stretch, 0, end)
-		if !ascii.ValidPrint(stretch[:i]) || holdsAny(stretch[:i], unusual) {
+		if !ascii.ValidPrint(stretch[:i]) || HoldsAny(stretch[:i], unusual) {
 			break
 		}
 		length += i
@@ -120,8 +120,8 @@ func plainLength(text []byte, end byte, unusual string) int {
 	return length
 }
 
-// holdsAny is bytes.ContainsAny with a vectorised search for each byte.
-func holdsAny(text []byte, set string) bool {
+// HoldsAny is bytes.ContainsAny with a vectorised search for each byte, which is quick for long text such as base64.
+func HoldsAny(text []byte, set string) bool {
 	for i := range len(set) {
 		if bytes.IndexByte(text, set[i]) >= 0 {
 			return true
