@@ -3,8 +3,7 @@ package mhtml
 import (
 	"strings"
 
-	"github.com/segmentio/asm/ascii"
-
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/charset"
 	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/rewrite"
@@ -51,8 +50,8 @@ func (l *Link) match() {
 // isOfficeFolder reports whether a URL lies in a folder such as file:///C:/AB12CD34/.
 // Word, Excel and PowerPoint invent one for each archive, and it exists nowhere.
 func isOfficeFolder(url string) bool {
-	const drive, nameLength = "file:///C:/", 8
-	if !ascii.HasPrefixFoldString(url, drive) {
+	const drive, nameLength = "file:///c:/", 8
+	if !ascii.HasPrefixFold(url, drive) {
 		return false
 	}
 	name, _, isFolder := strings.Cut(url[len(drive):], "/")

@@ -24,7 +24,7 @@ func findHeaders(data []byte) (int, error) {
 	}
 	rest = bytes.TrimLeft(rest[mimetree.SkipEnvelope(rest, 0):], "\r\n")
 	head := rest[:min(len(rest), sniffLength)]
-	if nameEnd, _ := header.SplitField(head); nameEnd > 0 {
+	if header.StartsWithField(head) {
 		return len(data) - len(rest), nil
 	}
 	if known := header.KnownFieldAhead(head); known >= 0 {

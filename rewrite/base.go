@@ -3,6 +3,7 @@ package rewrite
 import (
 	"bytes"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite/internal/markup"
 )
 
@@ -102,7 +103,7 @@ func mayHoldBase(text []byte, xml bool) bool {
 			return false
 		}
 		text = text[i+1:]
-		if markup.HasPrefixFold(text, "base") && !markup.HasPrefixFold(text, "basefont") {
+		if ascii.HasPrefixFold(text, "base") && !ascii.HasPrefixFold(text, "basefont") {
 			return true
 		}
 	}

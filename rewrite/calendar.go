@@ -3,7 +3,7 @@ package rewrite
 import (
 	"bytes"
 
-	"github.com/relink/relink/rewrite/internal/markup"
+	"github.com/relink/relink/internal/ascii"
 )
 
 // valueKind says how an iCalendar property holds URLs.
@@ -36,7 +36,7 @@ func (s *scan) readCalendar(top *layer) {
 // folds finds each line end that a space or a tab follows.
 func folds(text []byte) []Span {
 	var spans []Span
-	for i := markup.IndexFrom(text, 0, '\n'); i+1 < len(text); i = markup.IndexFrom(text, i+1, '\n') {
+	for i := ascii.IndexFrom(text, 0, '\n'); i+1 < len(text); i = ascii.IndexFrom(text, i+1, '\n') {
 		if text[i+1] == ' ' || text[i+1] == '\t' {
 			start := len(bytes.TrimSuffix(text[:i], []byte("\r")))
 			spans = append(spans, between(start, i+len("\n ")))
@@ -51,7 +51,7 @@ func (s *scan) readProperty(line *layer) {
 	if nameEnd < 0 {
 		return
 	}
-	ref := Ref{Element: string(markup.AppendLower(nil, line.text[:nameEnd]))}
+	ref := Ref{Element: string(ascii.AppendLower(nil, line.text[:nameEnd]))}
 	kind := valueKinds[ref.Element]
 	colon := valueColon(line.text, nameEnd)
 	if kind == identifierValue || colon < 0 {
@@ -61,7 +61,7 @@ func (s *scan) readProperty(line *layer) {
 	s.readText(&parameters, ref)
 
 	value := line.inner(between(colon+1, len(line.text)))
-	lowerParameters := markup.AppendLower(nil, parameters.text)
+	lowerParameters := ascii.AppendLower(nil, parameters.text)
 	switch {
 	case bytes.Contains(lowerParameters, []byte("quoted-printable")):
 		// vCalendar 1.0 has this encoding, in which a URL is not what it looks like.

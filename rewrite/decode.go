@@ -6,8 +6,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/segmentio/asm/ascii"
-
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/charset"
 	"github.com/relink/relink/internal/splice"
 	"github.com/relink/relink/rewrite/internal/markup"
@@ -128,7 +127,7 @@ func metaCharset(src []byte) *charset.Charset {
 
 func metaLabel(meta *markup.Token) string {
 	label := meta.Value("charset")
-	if label == nil && markup.EqualFold(meta.Value("http-equiv"), "content-type") {
+	if label == nil && ascii.EqualFold(meta.Value("http-equiv"), "content-type") {
 		return firstGroup(contentCharset(), meta.Value("content"))
 	}
 	return string(label)

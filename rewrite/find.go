@@ -7,8 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/uri"
-	"github.com/relink/relink/rewrite/internal/markup"
 )
 
 // FindURLs yields the URLs that are written out in UTF-8 text, in order: those
@@ -56,7 +56,7 @@ const (
 func refInText(l *layer, span Span, ref Ref) Ref {
 	ref.Value = string(l.text[span.Start:span.End])
 	ref.URL = ref.Value
-	if markup.HasPrefixFold(l.text[span.Start:], bareHostPrefix) {
+	if ascii.HasPrefixFold(l.text[span.Start:], bareHostPrefix) {
 		ref.URL = impliedScheme + ref.Value
 	}
 	ref.Span = l.inDocument(span)
@@ -94,8 +94,8 @@ func (r *Ref) spellInText(url string) string {
 func urlSpans(text []byte) iter.Seq[Span] {
 	return func(yield func(Span) bool) {
 		// Each opening holds a colon or a dot, and the search for a byte is vectorised.
-		colon := markup.IndexFrom(text, 0, ':')
-		dot := markup.IndexFrom(text, 0, '.')
+		colon := ascii.IndexFrom(text, 0, ':')
+		dot := ascii.IndexFrom(text, 0, '.')
 		for from := 0; min(colon, dot) < len(text); {
 			mark := min(colon, dot)
 			span, found := urlAround(text, mark, from)
@@ -108,10 +108,10 @@ func urlSpans(text []byte) iter.Seq[Span] {
 				from = span.End
 			}
 			if colon < next {
-				colon = markup.IndexFrom(text, next, ':')
+				colon = ascii.IndexFrom(text, next, ':')
 			}
 			if dot < next {
-				dot = markup.IndexFrom(text, next, '.')
+				dot = ascii.IndexFrom(text, next, '.')
 			}
 		}
 	}
@@ -128,7 +128,7 @@ func urlAround(text []byte, mark, from int) (Span, bool) {
 	}
 	for _, opening := range openings {
 		start := mark - strings.IndexByte(opening, text[mark])
-		if start < from || !markup.HasPrefixFold(text[start:], opening) || continuesWord(text[:start], opening) {
+		if start < from || !ascii.HasPrefixFold(text[start:], opening) || continuesWord(text[:start], opening) {
 			continue
 		}
 		rest := text[start+len(opening):]
@@ -154,7 +154,7 @@ func continuesWord(before []byte, opening string) bool {
 	if opening == bareHostPrefix && (last == '.' || last == '-') && len(before) > 1 {
 		last = before[len(before)-2]
 	}
-	return markup.IsAlphanumeric(last)
+	return ascii.IsAlphanumeric(last)
 }
 
 // startsAddress reports whether text can be the start of a host or a mail address.
@@ -237,4 +237,4 @@ func (u *urlReader) acceptsNonASCII(r rune) bool {
 	return !u.pastAmpersand && !isAlphanumeric(u.previous) && u.previous != '$'
 }
 
-func isAlphanumeric(r rune) bool { return r < utf8.RuneSelf && markup.IsAlphanumeric(byte(r)) }
+func isAlphanumeric(r rune) bool { return r < utf8.RuneSelf && ascii.IsAlphanumeric(byte(r)) }

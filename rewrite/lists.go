@@ -3,7 +3,7 @@ package rewrite
 import (
 	"bytes"
 
-	"github.com/relink/relink/rewrite/internal/markup"
+	"github.com/relink/relink/internal/ascii"
 )
 
 // item is a URL within an attribute's value, and the stretch that belongs to it.
@@ -31,12 +31,12 @@ func isComma(c byte) bool { return c == ',' }
 func splitSrcset(value []byte) []item {
 	var items []item
 	for i := 0; i < len(value); {
-		if markup.IsSpace(value[i]) || value[i] == ',' {
+		if ascii.IsSpace(value[i]) || value[i] == ',' {
 			i++
 			continue
 		}
 		start := i
-		for i < len(value) && !markup.IsSpace(value[i]) {
+		for i < len(value) && !ascii.IsSpace(value[i]) {
 			i++
 		}
 		end := start + len(bytes.TrimRight(value[start:i], ","))
@@ -72,29 +72,29 @@ func splitRefresh(value []byte) []item {
 	if !ok {
 		return nil
 	}
-	if markup.HasPrefixFold(value[start:], "url") {
-		sign := markup.SkipSpace(value, start+len("url"))
+	if ascii.HasPrefixFold(value[start:], "url") {
+		sign := ascii.SkipSpace(value, start+len("url"))
 		if sign < len(value) && value[sign] == '=' {
-			start = markup.SkipSpace(value, sign+1)
+			start = ascii.SkipSpace(value, sign+1)
 		}
 	}
 	url := between(start, len(value))
-	if start < len(value) && markup.IsQuote(value[start]) {
-		url = between(start+1, markup.IndexFrom(value, start+1, value[start]))
+	if start < len(value) && ascii.IsQuote(value[start]) {
+		url = between(start+1, ascii.IndexFrom(value, start+1, value[start]))
 	}
 	return []item{{url: url, whole: between(0, len(value))}}
 }
 
 // skipDelay returns the offset after a refresh's number and the separator that must follow it.
 func skipDelay(value []byte) (int, bool) {
-	start := markup.SkipSpace(value, 0)
+	start := ascii.SkipSpace(value, 0)
 	end := len(value) - len(bytes.TrimLeft(value[start:], "0123456789."))
 	if end == start {
 		return 0, false
 	}
-	next := markup.SkipSpace(value, end)
+	next := ascii.SkipSpace(value, end)
 	if next < len(value) && (value[next] == ';' || value[next] == ',') {
-		next = markup.SkipSpace(value, next+1)
+		next = ascii.SkipSpace(value, next+1)
 	}
 	return next, next > end
 }

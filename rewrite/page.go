@@ -3,6 +3,7 @@ package rewrite
 import (
 	"bytes"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite/internal/markup"
 )
 
@@ -137,7 +138,7 @@ func (p *page) mayHoldRefs(tok *markup.Token, a *markup.Attr, rule *attributeRul
 		raw := p.layer.text[a.ValueStart:a.ValueEnd]
 		return bytes.IndexByte(raw, '(') >= 0 || bytes.IndexByte(raw, '&') >= 0
 	case rule.shape == refresh:
-		return markup.EqualFold(tok.Value("http-equiv"), "refresh")
+		return ascii.EqualFold(tok.Value("http-equiv"), "refresh")
 	case rule.use == AsBase && tok.Name == "base":
 		return !p.passedBase && isBaseElement(tok)
 	}
@@ -161,7 +162,7 @@ func (p *page) readAttribute(tok *markup.Token, a *markup.Attr, rule *attributeR
 			p.passBase(tok)
 		}
 	case spaceList:
-		p.addItems(tok, &value, &ref, inSpaceList, splitList(value.text, markup.IsSpace))
+		p.addItems(tok, &value, &ref, inSpaceList, splitList(value.text, ascii.IsSpace))
 	case commaList:
 		p.addItems(tok, &value, &ref, inCommaList, splitList(value.text, isComma))
 	case srcset:
@@ -211,7 +212,7 @@ func (p *page) readStyle(tok *markup.Token) {
 // readConditionalComment reads the VML in <!--[if ...]> ... <![endif]-->, as Word and Outlook do.
 func (p *page) readConditionalComment(tok *markup.Token) {
 	raw := tok.Raw()
-	if !markup.HasPrefixFold(raw, "<!--[if") {
+	if !ascii.HasPrefixFold(raw, "<!--[if") {
 		return
 	}
 	if !bytes.Contains(raw, []byte("<v:")) && !bytes.Contains(raw, []byte("<V:")) {

@@ -1,8 +1,8 @@
 package rewrite
 
 import (
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/uri"
-	"github.com/relink/relink/rewrite/internal/markup"
 )
 
 // Role says what a reference does for its document.
@@ -100,7 +100,7 @@ func (r *Ref) followsOpenReference() bool {
 	if r.document == nil || r.Span.Start == 0 || r.document.source.Folded {
 		return false
 	}
-	return markup.IsAlphanumeric(r.document.Text[r.Span.Start-1])
+	return ascii.IsAlphanumeric(r.document.Text[r.Span.Start-1])
 }
 
 // Edit returns the edit that puts url in the reference's place.

@@ -34,7 +34,7 @@ func Resolve(base, ref string) string {
 }
 
 func forwardSlashes(scheme, url string) string {
-	readsBackslashes := scheme == "http" || scheme == "https" || scheme == "file"
+	readsBackslashes := uri.IsWebOrFileScheme(scheme)
 	if !readsBackslashes || !strings.Contains(url, `\`) {
 		return url
 	}

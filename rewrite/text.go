@@ -3,6 +3,7 @@ package rewrite
 import (
 	"bytes"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite/internal/markup"
 )
 
@@ -65,7 +66,7 @@ func (p *page) readVisibleText(tok *markup.Token) {
 // wordBreakLength measures the <wbr> that text begins with, or returns 0.
 func wordBreakLength(text []byte) int {
 	for _, tag := range []string{"<wbr>", "<wbr/>", "<wbr />"} {
-		if markup.HasPrefixFold(text, tag) {
+		if ascii.HasPrefixFold(text, tag) {
 			return len(tag)
 		}
 	}
@@ -75,14 +76,14 @@ func wordBreakLength(text []byte) int {
 // endAfterWordBreaks returns where the next markup other than <wbr> starts.
 func endAfterWordBreaks(text []byte, end int) int {
 	for wordBreakLength(text[end:]) > 0 {
-		end = markup.IndexFrom(text, end+1, '<')
+		end = ascii.IndexFrom(text, end+1, '<')
 	}
 	return end
 }
 
 func wordBreaks(text []byte) []Span {
 	var spans []Span
-	for i := markup.IndexFrom(text, 0, '<'); i < len(text); i = markup.IndexFrom(text, i+1, '<') {
+	for i := ascii.IndexFrom(text, 0, '<'); i < len(text); i = ascii.IndexFrom(text, i+1, '<') {
 		length := wordBreakLength(text[i:])
 		if length > 0 {
 			spans = append(spans, between(i, i+length))
@@ -123,8 +124,8 @@ func softBreaks(text []byte) []Span {
 // (RFC 3986 appendix C), each with the quote marks and the indent of the next line.
 func breaksInBrackets(text []byte) []Span {
 	var spans []Span
-	for i := markup.IndexFrom(text, 0, '<'); i < len(text); i = markup.IndexFrom(text, i+1, '<') {
-		if markup.HasPrefixFold(text[i:], "<https://") || markup.HasPrefixFold(text[i:], "<http://") {
+	for i := ascii.IndexFrom(text, 0, '<'); i < len(text); i = ascii.IndexFrom(text, i+1, '<') {
+		if ascii.HasPrefixFold(text[i:], "<https://") || ascii.HasPrefixFold(text[i:], "<http://") {
 			spans = append(spans, breaksUpToBracket(text, i+1)...)
 		}
 	}
@@ -145,7 +146,7 @@ func breaksUpToBracket(text []byte, start int) []Span {
 		}
 		nextLine, isLineEnd := bytes.CutPrefix(bytes.TrimLeft(text[end:], " \r"), []byte("\n"))
 		nextLine = bytes.TrimLeft(nextLine, "> \t")
-		if !isLineEnd || markup.HasPrefixFold(nextLine, "https://") || markup.HasPrefixFold(nextLine, "http://") {
+		if !isLineEnd || ascii.HasPrefixFold(nextLine, "https://") || ascii.HasPrefixFold(nextLine, "http://") {
 			return nil
 		}
 		start = len(text) - len(nextLine)

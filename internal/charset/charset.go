@@ -10,11 +10,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/segmentio/asm/ascii"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/relink/relink/internal/ascii"
 )
 
 // Charset is a way to write text as bytes.

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"unicode/utf8"
 
-	"github.com/segmentio/asm/ascii"
+	"github.com/relink/relink/internal/ascii"
 )
 
 // Problem says why decoded text may not be what its sender wrote.

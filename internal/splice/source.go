@@ -4,8 +4,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/segmentio/asm/ascii"
-
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/charset"
 	"github.com/relink/relink/internal/uri"
 )

@@ -3,6 +3,8 @@ package uri
 import (
 	"encoding/hex"
 	"strings"
+
+	"github.com/relink/relink/internal/ascii"
 )
 
 // Mode is the set of bytes that [Escape] percent-encodes.
@@ -24,7 +26,7 @@ func Only(encoded string) *Mode {
 
 // AllBut returns the mode that encodes everything but ASCII letters, digits and the given bytes.
 func AllBut(kept string) *Mode {
-	return NewMode(func(c byte) bool { return !isLetter(c) && !isDigit(c) && strings.IndexByte(kept, c) < 0 })
+	return NewMode(func(c byte) bool { return !ascii.IsLetter(c) && !ascii.IsDigit(c) && strings.IndexByte(kept, c) < 0 })
 }
 
 var (

@@ -2,7 +2,11 @@
 // validates nothing and changes nothing that it was not asked to change.
 package uri
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/relink/relink/internal/ascii"
+)
 
 // URI holds the components of RFC 3986 section 3, each with its delimiter, so
 // that an empty component differs from a missing one.
@@ -80,14 +84,14 @@ const maxScheme = 256
 var inScheme = func() (set [256]bool) {
 	for i := range set {
 		c := byte(i)
-		set[c] = isLetter(c) || isDigit(c) || c == '+' || c == '-' || c == '.'
+		set[c] = ascii.IsLetter(c) || ascii.IsDigit(c) || c == '+' || c == '-' || c == '.'
 	}
 	return set
 }()
 
 // SchemeLength returns the length of the scheme without its colon, or 0 for a relative reference.
 func SchemeLength(s string) int {
-	if s == "" || !isLetter(s[0]) {
+	if s == "" || !ascii.IsLetter(s[0]) {
 		return 0
 	}
 	s = s[:min(len(s), maxScheme)]
@@ -120,6 +124,5 @@ func Scheme(s string) string {
 // IsWebScheme reports whether a scheme, in lower case, is http or https.
 func IsWebScheme(scheme string) bool { return scheme == "http" || scheme == "https" }
 
-func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+// IsWebOrFileScheme reports whether a scheme, in lower case, is one that a browser saves pages from.
+func IsWebOrFileScheme(scheme string) bool { return IsWebScheme(scheme) || scheme == "file" }

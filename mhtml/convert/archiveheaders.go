@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/emersion/go-message/mail"
-	"github.com/segmentio/asm/ascii"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/content"
 )

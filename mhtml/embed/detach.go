@@ -9,8 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/segmentio/asm/ascii"
-
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/splice"
 	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/mhtml"

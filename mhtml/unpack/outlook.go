@@ -7,8 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/segmentio/asm/ascii"
-
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/charset"
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/unpack/internal/budget"

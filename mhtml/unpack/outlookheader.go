@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/emersion/go-message/textproto"
-	"github.com/segmentio/asm/ascii"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/mhtml/unpack/internal/mapi"
 )
 

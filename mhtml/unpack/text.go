@@ -4,8 +4,7 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/segmentio/asm/ascii"
-
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/charset"
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/mimetree/header"

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/internal/markup"
 )
@@ -82,7 +83,7 @@ type picture struct {
 func (w *htmlWriter) lowerCase(name []byte) []byte {
 	for _, c := range name {
 		if 'A' <= c && c <= 'Z' {
-			w.scratch = markup.AppendLower(w.scratch[:0], name)
+			w.scratch = ascii.AppendLower(w.scratch[:0], name)
 			return w.scratch
 		}
 	}

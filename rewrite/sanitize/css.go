@@ -5,9 +5,9 @@ import (
 
 	lex "github.com/tdewolff/parse/v2/css"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/internal/css"
-	"github.com/relink/relink/rewrite/internal/markup"
 )
 
 // CSS returns a style sheet, in UTF-8, with only what the allowlist permits. It can stand inside <style>.
@@ -131,7 +131,7 @@ func (c *cssWriter) skipBlock() {
 
 // lowerName returns a token's name in lower case, valid until the next call.
 func (c *cssWriter) lowerName(tok css.Token) []byte {
-	c.name = markup.AppendLower(c.name[:0], c.lexer.Name(tok))
+	c.name = ascii.AppendLower(c.name[:0], c.lexer.Name(tok))
 	return c.name
 }
 

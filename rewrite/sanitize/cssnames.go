@@ -6,8 +6,8 @@ import (
 
 	lex "github.com/tdewolff/parse/v2/css"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite/internal/css"
-	"github.com/relink/relink/rewrite/internal/markup"
 )
 
 // The names of fonts, animations and layers hold for a whole page, so a box's get its prefix.
@@ -63,7 +63,7 @@ func mayDefineFont(src []byte) bool {
 			return false
 		}
 		src = after
-		if !markup.HasPrefixFold(src, "font-face") {
+		if !ascii.HasPrefixFold(src, "font-face") {
 			continue
 		}
 		var rule []byte

@@ -6,8 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/segmentio/asm/ascii"
-
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/uri"
 )
 

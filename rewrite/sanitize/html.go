@@ -3,6 +3,7 @@ package sanitize
 import (
 	"bytes"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/internal/markup"
 )
@@ -106,7 +107,7 @@ func (w *htmlWriter) token(t *rewrite.Token) {
 
 // doctype takes the layout mode from a doctype that comes before all content.
 func (w *htmlWriter) doctype(t *rewrite.Token) {
-	isLate := w.hasBegun || markup.SkipSpace(w.out, 0) < len(w.out)
+	isLate := w.hasBegun || ascii.SkipSpace(w.out, 0) < len(w.out)
 	w.hasBegun = true
 	if w.XHTML || isLate {
 		return
@@ -276,7 +277,7 @@ func (w *htmlWriter) flushSheet() {
 }
 
 func (w *htmlWriter) link(t *rewrite.Token) {
-	if !markup.EqualFold(bytes.TrimSpace(t.Value("rel")), "stylesheet") {
+	if !ascii.EqualFold(bytes.TrimSpace(t.Value("rel")), "stylesheet") {
 		return
 	}
 	for i := range t.Refs {

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite"
-	"github.com/relink/relink/rewrite/internal/markup"
 )
 
 // look collects what the base style must provide for. That style comes before the
@@ -28,7 +28,7 @@ type look struct {
 }
 
 func (l *look) noteMeta(t *rewrite.Token) {
-	if l.declaredScheme != "" || !markup.EqualFold(t.Value("name"), "color-scheme") {
+	if l.declaredScheme != "" || !ascii.EqualFold(t.Value("name"), "color-scheme") {
 		return
 	}
 	var words []string

@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/segmentio/asm/ascii"
-
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/rewrite"
 )

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/internal/css"
 	"github.com/relink/relink/rewrite/internal/markup"
@@ -21,7 +22,7 @@ func (w *savedWriter) writeAttributes(t *rewrite.Token) {
 		if w.copyIfCommon(t, a) {
 			continue
 		}
-		w.lowerName = markup.AppendLower(w.lowerName[:0], a.Name)
+		w.lowerName = ascii.AppendLower(w.lowerName[:0], a.Name)
 		if isAuthorsAttribute(w.lowerName) {
 			w.freeAttribute(t, a, "")
 			continue

@@ -3,8 +3,8 @@ package sanitize
 import (
 	"bytes"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite"
-	"github.com/relink/relink/rewrite/internal/markup"
 )
 
 // cssFilter copies the CSS of a saved page. CSS can load only through a function
@@ -90,13 +90,13 @@ type stopFinder struct {
 func (f *cssFilter) nextStop(from int) int {
 	s := &f.stops
 	if s.bracket <= from {
-		s.bracket = markup.IndexFrom(f.text, from, '(')
+		s.bracket = ascii.IndexFrom(f.text, from, '(')
 	}
 	if s.nearestRare <= from {
 		s.nearestRare = len(f.text)
 		for i := range s.rare {
 			if s.rare[i] <= from {
-				s.rare[i] = markup.IndexFrom(f.text, from, rareStops[i])
+				s.rare[i] = ascii.IndexFrom(f.text, from, rareStops[i])
 			}
 			s.nearestRare = min(s.nearestRare, s.rare[i])
 		}
@@ -106,7 +106,7 @@ func (f *cssFilter) nextStop(from int) int {
 		return next
 	}
 	if s.closingBracket <= from {
-		s.closingBracket = markup.IndexFrom(f.text, from, ')')
+		s.closingBracket = ascii.IndexFrom(f.text, from, ')')
 	}
 	return min(next, s.closingBracket)
 }

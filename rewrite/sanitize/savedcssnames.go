@@ -3,10 +3,10 @@ package sanitize
 import (
 	"bytes"
 
-	"github.com/relink/relink/rewrite/internal/markup"
+	"github.com/relink/relink/internal/ascii"
 )
 
-func isCSSNameByte(c byte) bool { return markup.IsAlphanumeric(c) || c == '-' || c == '_' }
+func isCSSNameByte(c byte) bool { return ascii.IsAlphanumeric(c) || c == '-' || c == '_' }
 
 func cssNameStart(text []byte, end int) int {
 	start := end
@@ -33,7 +33,7 @@ func cssFunctionOf(name []byte) cssFunctionKind {
 		return plainFunction
 	}
 	var buffer [32]byte
-	name = markup.AppendLower(buffer[:0], name)
+	name = ascii.AppendLower(buffer[:0], name)
 	switch {
 	case string(name) == "url":
 		return urlFunction
@@ -63,7 +63,7 @@ func (f *cssFilter) function(bracket int) int {
 		return f.mediaType(bracket + 1)
 	case kind == unknownFunction || kind == typeFunction || kind == substitutingFunction && inSet:
 		f.replace(bracket, bracket, unknownName)
-	case kind == substitutingFunction && markup.EqualFold(name, "attr"):
+	case kind == substitutingFunction && ascii.EqualFold(name, "attr"):
 		f.renameAttribute(bracket+1, false)
 	}
 	return bracket + 1
@@ -71,7 +71,7 @@ func (f *cssFilter) function(bracket int) int {
 
 // mediaType passes the argument of type(), the one string in an image-set() that is no URL.
 func (f *cssFilter) mediaType(at int) int {
-	at = markup.SkipSpace(f.text, at)
+	at = ascii.SkipSpace(f.text, at)
 	c := f.byteAt(at)
 	if c == '"' || c == '\'' {
 		return f.copyString(at)
@@ -82,7 +82,7 @@ func (f *cssFilter) mediaType(at int) int {
 func (f *cssFilter) atRule(at int) int {
 	end := cssNameEnd(f.text, at+1)
 	var buffer [32]byte
-	name := markup.AppendLower(buffer[:0], f.text[at+1:end])
+	name := ascii.AppendLower(buffer[:0], f.text[at+1:end])
 	if string(name) == "import" {
 		return f.importRule(at, end)
 	}
@@ -115,10 +115,10 @@ func (f *cssFilter) endOfStatement(from int) int {
 
 // renameAttribute follows the renaming of an unknown attribute, in a selector or in attr().
 func (f *cssFilter) renameAttribute(at int, inBrackets bool) {
-	start := markup.SkipSpace(f.text, at)
+	start := ascii.SkipSpace(f.text, at)
 	end := cssNameEnd(f.text, start)
 	var buffer [32]byte
-	name := markup.AppendLower(buffer[:0], f.text[start:end])
+	name := ascii.AppendLower(buffer[:0], f.text[start:end])
 	if f.Scripts || len(name) == 0 || isAuthorsAttribute(name) || savedAttributes()[string(name)].kind != unknownAttribute {
 		return
 	}

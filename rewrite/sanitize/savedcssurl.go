@@ -3,9 +3,9 @@ package sanitize
 import (
 	"bytes"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/internal/css"
-	"github.com/relink/relink/rewrite/internal/markup"
 )
 
 // What stands in a gap until it is filled. An image that fails leaves the rest
@@ -25,13 +25,13 @@ func (f *cssFilter) useAt(at int) rewrite.Use {
 
 // importRule deals with an @import, whose name ends at an offset.
 func (f *cssFilter) importRule(start, nameEnd int) int {
-	at := markup.SkipSpace(f.text, nameEnd)
+	at := ascii.SkipSpace(f.text, nameEnd)
 	for bytes.HasPrefix(f.text[at:], []byte("/*")) {
-		at = markup.SkipSpace(f.text, skipPast(f.text, at+len("/*"), "*/"))
+		at = ascii.SkipSpace(f.text, skipPast(f.text, at+len("/*"), "*/"))
 	}
 	c := f.byteAt(at)
 	isString := c == '"' || c == '\''
-	if !isString && !markup.HasPrefixFold(f.text[at:], "url(") {
+	if !isString && !ascii.HasPrefixFold(f.text[at:], "url(") {
 		f.replace(start+1, start+1, unknownName)
 		f.nameFloor = nameEnd
 		return nameEnd
@@ -86,7 +86,7 @@ func cssEscapeLength(text []byte) int {
 	switch {
 	case bytes.HasPrefix(text[length:], []byte("\r\n")):
 		return length + len("\r\n")
-	case length < len(text) && (length == 1 || markup.IsSpace(text[length])):
+	case length < len(text) && (length == 1 || ascii.IsSpace(text[length])):
 		return length + 1
 	}
 	return length
@@ -106,7 +106,7 @@ func (f *cssFilter) quotedURL(start int, use rewrite.Use) int {
 
 // url deals with a url(), given the offsets of its name and its "(".
 func (f *cssFilter) url(start, bracket int, use rewrite.Use) int {
-	valueStart := markup.SkipSpace(f.text, bracket+1)
+	valueStart := ascii.SkipSpace(f.text, bracket+1)
 	var valueEnd, closer int
 	quote := f.byteAt(valueStart)
 	if quote == '"' || quote == '\'' {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/internal/markup"
 )
@@ -131,7 +132,7 @@ func (w *savedWriter) text(t *rewrite.Token) {
 		w.Text = appendEscaped(w.Text, text, inText)
 	}
 	if !w.hasContent {
-		w.hasContent = markup.SkipSpace(text, 0) < len(text)
+		w.hasContent = ascii.SkipSpace(text, 0) < len(text)
 	}
 }
 
@@ -177,7 +178,7 @@ func (w *savedWriter) elementFor(t *rewrite.Token) savedElement {
 		return e
 	case !isHTMLName(t.Name) || w.fromXML && !isXMLName(t.Name):
 		return savedElement{kind: omittedElement}
-	case w.Scripts, isAuthorsElement(t.Name) && markup.IsLetter(t.Name[0]), w.toXML && t.Namespace == markup.Unknown:
+	case w.Scripts, isAuthorsElement(t.Name) && ascii.IsLetter(t.Name[0]), w.toXML && t.Namespace == markup.Unknown:
 		return savedElement{kind: ordinaryElement, name: t.Name}
 	}
 	// So <noscript> shows its content, as it does where scripts are off.

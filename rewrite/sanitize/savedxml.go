@@ -4,6 +4,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/internal/markup"
 )
@@ -28,7 +29,7 @@ func xmlEscapes(chars string) *escapes {
 			return entities[c]
 		case c == '\f':
 			return " "
-		case c < ' ' && !markup.IsSpace(c):
+		case c < ' ' && !ascii.IsSpace(c):
 			return "\ufffd"
 		}
 		return string(rune(c))

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/relink/relink/rewrite/internal/markup"
+	"github.com/relink/relink/internal/ascii"
 )
 
 // IsScope reports whether a name is valid as Options.Scope.
@@ -56,7 +56,7 @@ func (o *Options) namingOf(attribute []byte) naming {
 // AtStart says that the value begins where a name does.
 func (o *Options) appendScopedNames(out, value []byte, how naming, atStart bool) []byte {
 	for _, c := range value {
-		isSeparator := how == nameList && markup.IsSpace(c)
+		isSeparator := how == nameList && ascii.IsSpace(c)
 		if atStart && !isSeparator && how != noNames {
 			out = o.appendPrefix(out)
 		}

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite"
-	"github.com/relink/relink/rewrite/internal/markup"
 )
 
 // SVG returns an SVG file, in UTF-8, that runs nothing and loads nothing even
@@ -146,7 +146,7 @@ func (s *inlineSVG) text(out []byte, t *rewrite.Token) []byte {
 func (s *inlineSVG) attributes(out []byte, t *rewrite.Token) []byte {
 	attrs := t.Attrs()
 	for i := range attrs {
-		s.scratch = markup.AppendLower(s.scratch[:0], attrs[i].Name)
+		s.scratch = ascii.AppendLower(s.scratch[:0], attrs[i].Name)
 		name, allowed := inlineSVGAttributes()[string(s.scratch)]
 		if !allowed {
 			continue
@@ -190,7 +190,7 @@ func isHrefAttribute(name string) bool { return name == "href" || name == "xlink
 // cutLocalReference reads a url(#id) at the start of a value. Without one, rest is the whole value.
 func cutLocalReference(value []byte) (id string, rest []byte, ok bool) {
 	trimmed := bytes.TrimSpace(value)
-	if !markup.HasPrefixFold(trimmed, "url(") {
+	if !ascii.HasPrefixFold(trimmed, "url(") {
 		return "", value, false
 	}
 	inside, rest, closed := bytes.Cut(trimmed[len("url("):], []byte(")"))

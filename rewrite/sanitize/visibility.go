@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"unicode"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/internal/markup"
 )
@@ -35,7 +36,7 @@ func styleDimensions(style []byte) dimensions {
 			continue
 		}
 		value, _, _ = bytes.Cut(value, []byte("!"))
-		switch string(markup.AppendLower(buffer[:0], name)) {
+		switch string(ascii.AppendLower(buffer[:0], name)) {
 		case "width":
 			d.width = pixels(value)
 		case "height":
@@ -48,7 +49,7 @@ func styleDimensions(style []byte) dimensions {
 			d.maxHeight = pixels(value)
 		case "display", "visibility", "opacity":
 			value = bytes.TrimSpace(value)
-			d.hidden = d.hidden || markup.EqualFold(value, "none") || markup.EqualFold(value, "hidden") || pixels(value) == 0
+			d.hidden = d.hidden || ascii.EqualFold(value, "none") || ascii.EqualFold(value, "hidden") || pixels(value) == 0
 		}
 	}
 	return d
@@ -56,7 +57,7 @@ func styleDimensions(style []byte) dimensions {
 
 // pixels reads a length in pixels or points, or returns undeclared.
 func pixels(value []byte) float64 {
-	start := markup.SkipSpace(value, 0)
+	start := ascii.SkipSpace(value, 0)
 	end := start
 	length := 0.0
 	for ; end < len(value) && isDigit(value[end]); end++ {
@@ -73,9 +74,9 @@ func pixels(value []byte) float64 {
 	}
 	unit := bytes.TrimSpace(value[end:])
 	switch {
-	case len(unit) == 0 || markup.EqualFold(unit, "px"):
+	case len(unit) == 0 || ascii.EqualFold(unit, "px"):
 		return length
-	case markup.EqualFold(unit, "pt"):
+	case ascii.EqualFold(unit, "pt"):
 		return length * 96 / 72
 	}
 	return undeclared

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"sync"
 
-	"github.com/relink/relink/rewrite/internal/markup"
+	"github.com/relink/relink/internal/ascii"
 )
 
 // Entities may add this much to a document, and stand this deep in each other.
@@ -43,14 +43,14 @@ func expandEntities(text []byte) []byte {
 // findDoctype returns the span of the doctype with its internal subset, or an empty one.
 func findDoctype(text []byte) (start, end int) {
 	for {
-		start = markup.SkipSpace(text, start)
+		start = ascii.SkipSpace(text, start)
 		next := skipCommentOrInstruction(text, start)
 		if next == start {
 			break
 		}
 		start = next
 	}
-	if !markup.HasPrefixFold(text[start:], "<!doctype") {
+	if !ascii.HasPrefixFold(text[start:], "<!doctype") {
 		return 0, 0
 	}
 	inSubset := false

@@ -13,9 +13,9 @@ import (
 
 	"github.com/emersion/go-message"
 	"github.com/emersion/go-message/textproto"
-	"github.com/segmentio/asm/ascii"
 	"github.com/zeebo/xxh3"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/mhtml/internal/mimetree/header"
 	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 )

@@ -85,12 +85,7 @@ func (s *splitter) body(p *Part) (delimiter, error) {
 // isPlainMessage reports whether a forwarded message can be read where it stands.
 // RFC 2046 forbids encoding one, but some mailers do, and others only say that they did.
 func isPlainMessage(encoding transfer.Encoding, body []byte) bool {
-	return encoding.IsIdentity() || encoding == transfer.Base64 && startsWithField(body)
-}
-
-func startsWithField(text []byte) bool {
-	nameEnd, _ := header.SplitField(text[:min(len(text), HeadSize)])
-	return nameEnd > 0
+	return encoding.IsIdentity() || encoding == transfer.Base64 && header.StartsWithField(body)
 }
 
 // SkipEnvelope returns the offset after an mbox "From " line at start, or start if there is none.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/relink/relink/rewrite/internal/markup"
+	"github.com/relink/relink/internal/ascii"
 )
 
 // Unescape decodes CSS escapes. It returns raw itself where there are none.
@@ -54,7 +54,7 @@ func spaceLength(raw []byte) int {
 	switch {
 	case bytes.HasPrefix(raw, []byte("\r\n")):
 		return 2
-	case len(raw) > 0 && markup.IsSpace(raw[0]):
+	case len(raw) > 0 && ascii.IsSpace(raw[0]):
 		return 1
 	}
 	return 0

@@ -6,11 +6,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/segmentio/asm/ascii"
 	"github.com/tdewolff/parse/v2"
 	lex "github.com/tdewolff/parse/v2/css"
 
-	"github.com/relink/relink/rewrite/internal/markup"
+	"github.com/relink/relink/internal/ascii"
 )
 
 // Token is a CSS token with its offsets.
@@ -45,7 +44,7 @@ func NewLexer(text []byte) *Lexer {
 // part of an escaped character whose UTF-8 is cut short.
 func maskEscapedLeadBytes(text []byte) {
 	const firstLeadByte, continuationByte = 0xc0, 0x80
-	for i := markup.IndexFrom(text, 0, '\\'); i+1 < len(text); i = markup.IndexFrom(text, i+1, '\\') {
+	for i := ascii.IndexFrom(text, 0, '\\'); i+1 < len(text); i = ascii.IndexFrom(text, i+1, '\\') {
 		if text[i+1] >= firstLeadByte {
 			text[i+1] = continuationByte
 		}
@@ -90,7 +89,7 @@ func plainURLLength(text []byte) int {
 	value := rest
 	closing := ")"
 	unusual := `\ "'(`
-	if markup.IsQuote(rest[0]) {
+	if ascii.IsQuote(rest[0]) {
 		value = rest[1:]
 		closing = string(rest[0]) + ")"
 		unusual = `\`
@@ -108,7 +107,7 @@ func plainLength(text []byte, end byte, unusual string) int {
 	const stretchSize = 512
 	length := 0
 	for stretch := range slices.Chunk(text, stretchSize) {
-		i := markup.IndexFrom(stretch, 0, end)
+		i := ascii.IndexFrom(stretch, 0, end)
 		if !ascii.ValidPrint(stretch[:i]) || HoldsAny(stretch[:i], unusual) {
 			break
 		}
@@ -163,16 +162,16 @@ func (l *Lexer) Name(tok Token) []byte {
 }
 
 // Is reports whether a token has the given lower-case name.
-func (l *Lexer) Is(tok Token, name string) bool { return markup.EqualFold(l.Name(tok), name) }
+func (l *Lexer) Is(tok Token, name string) bool { return ascii.EqualFold(l.Name(tok), name) }
 
 // Content returns the span of a string's or URL's value, and the quote around it or 0.
 func (l *Lexer) Content(tok Token) (start, end int, quote byte) {
 	text := l.text[:tok.End]
 	start = tok.Start
 	if tok.Type == lex.URLToken {
-		start = markup.SkipSpace(text, start+bytes.IndexByte(text[start:], '(')+1)
+		start = ascii.SkipSpace(text, start+bytes.IndexByte(text[start:], '(')+1)
 	}
-	if start < len(text) && markup.IsQuote(text[start]) {
+	if start < len(text) && ascii.IsQuote(text[start]) {
 		quote = text[start]
 		start++
 	}
@@ -193,7 +192,7 @@ func valueEnd(text []byte, start int, quote byte) int {
 		case c == '\\':
 			_, size := decodeEscape(text[end:])
 			end += size
-		case quote != 0 && c == quote, quote == 0 && (c == ')' || markup.IsSpace(c)):
+		case quote != 0 && c == quote, quote == 0 && (c == ')' || ascii.IsSpace(c)):
 			return end
 		default:
 			end++

@@ -6,7 +6,7 @@ import (
 
 	lex "github.com/tdewolff/parse/v2/css"
 
-	"github.com/relink/relink/rewrite/internal/markup"
+	"github.com/relink/relink/internal/ascii"
 )
 
 // Purpose is what a sheet wants from a URL.
@@ -45,7 +45,7 @@ type landmarkSearch [len(landmarks)]int
 func newLandmarkSearch(text []byte) landmarkSearch {
 	var search landmarkSearch
 	for i := range search {
-		search[i] = markup.IndexFrom(text, 0, landmarks[i])
+		search[i] = ascii.IndexFrom(text, 0, landmarks[i])
 	}
 	return search
 }
@@ -55,7 +55,7 @@ func (s *landmarkSearch) next(text []byte, from int) int {
 	nearest := len(text)
 	for i := range s {
 		if s[i] < from {
-			s[i] = markup.IndexFrom(text, from, landmarks[i])
+			s[i] = ascii.IndexFrom(text, from, landmarks[i])
 		}
 		nearest = min(nearest, s[i])
 	}
@@ -95,7 +95,7 @@ func (f *finder) readAround(i int) {
 
 // plainStringEnd returns the end of a string at offset i that holds no escape or line break, or 0.
 func plainStringEnd(text []byte, i int) int {
-	if !markup.IsQuote(text[i]) {
+	if !ascii.IsQuote(text[i]) {
 		return 0
 	}
 	for end := i + 1; end < len(text) && text[end] >= ' ' && text[end] != '\\'; end++ {
@@ -115,7 +115,7 @@ func (f *finder) tokenStart(i int) int {
 		}
 	case '(':
 		nameEnding := f.text[max(i-3, 0):i]
-		if !markup.EqualFold(nameEnding, "url") && !markup.EqualFold(nameEnding, "set") { // as in image-set
+		if !ascii.EqualFold(nameEnding, "url") && !ascii.EqualFold(nameEnding, "set") { // as in image-set
 			return -1
 		}
 		return f.wordStart(i)
@@ -133,7 +133,7 @@ func (f *finder) wordStart(i int) int {
 }
 
 func isWordByte(c byte) bool {
-	return markup.IsAlphanumeric(c) || c == '-' || c == '_' || c == '#' || c >= utf8.RuneSelf
+	return ascii.IsAlphanumeric(c) || c == '-' || c == '_' || c == '#' || c >= utf8.RuneSelf
 }
 
 // read returns the next token that is not white space.
@@ -152,7 +152,7 @@ func (f *finder) statement(tok Token) {
 		f.value(tok, Image)
 		return
 	}
-	name := markup.AppendLower(make([]byte, 0, 16), f.lexer.Name(tok))
+	name := ascii.AppendLower(make([]byte, 0, 16), f.lexer.Name(tok))
 	switch string(name) {
 	case "import":
 		f.importRule(tok)

@@ -1,6 +1,10 @@
 package markup
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/relink/relink/internal/ascii"
+)
 
 // Attr is an attribute with its offsets, which x/net/html does not give.
 type Attr struct {
@@ -33,7 +37,7 @@ func (t *Token) NameIs(a *Attr, name string) bool {
 	if t.xml {
 		return string(a.Name) == name
 	}
-	return EqualFold(a.Name, name)
+	return ascii.EqualFold(a.Name, name)
 }
 
 // ValueOf returns the decoded value of one of the token's attributes.
@@ -85,15 +89,15 @@ func (t *Token) readAttrs(text []byte) int {
 		case c == '/':
 			i++
 			t.selfClosing = i < len(text) && text[i] == '>'
-		case IsSpace(c):
+		case ascii.IsSpace(c):
 			i++
 		default:
 			end := wordEnd(text, i+1, endsAttrName)
 			t.attrs = append(t.attrs, Attr{Name: text[i:end], Start: i, End: end, ValueStart: end, ValueEnd: end})
-			i = SkipSpace(text, end)
+			i = ascii.SkipSpace(text, end)
 			if i < len(text) && text[i] == '=' {
 				attr := &t.attrs[len(t.attrs)-1]
-				attr.readValue(text, SkipSpace(text, i+1))
+				attr.readValue(text, ascii.SkipSpace(text, i+1))
 				i = attr.End
 			}
 		}
@@ -103,7 +107,7 @@ func (t *Token) readAttrs(text []byte) int {
 
 // readValue extends the attribute over the value that begins at start.
 func (a *Attr) readValue(text []byte, start int) {
-	if start == len(text) || !IsQuote(text[start]) {
+	if start == len(text) || !ascii.IsQuote(text[start]) {
 		a.ValueStart = start
 		a.ValueEnd = wordEnd(text, start, endsBareValue)
 		a.End = a.ValueEnd

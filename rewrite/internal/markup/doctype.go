@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/relink/relink/internal/ascii"
 )
 
 // doctype decides quirks mode, in which a table does not close a paragraph.
@@ -36,7 +38,7 @@ func (d *doctype) quirks() bool {
 // IsQuirksDoctype reports whether a doctype selects quirks mode. The library's parser
 // holds the list of legacy doctypes, and shows the mode by where it puts a table.
 func IsQuirksDoctype(doctype []byte) bool {
-	if EqualFold(doctype, "<!doctype html>") {
+	if ascii.EqualFold(doctype, "<!doctype html>") {
 		return false
 	}
 	root, err := html.Parse(strings.NewReader(string(doctype) + "<p><table>"))

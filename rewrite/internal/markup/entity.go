@@ -5,6 +5,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
+
+	"github.com/relink/relink/internal/ascii"
 )
 
 // Unescape decodes character references by the rules for attribute values,
@@ -13,7 +15,7 @@ import (
 func Unescape(raw []byte, offsets *Offsets) []byte {
 	var out []byte
 	copied := 0
-	for i := IndexFrom(raw, 0, '&'); i < len(raw); i = IndexFrom(raw, i+1, '&') {
+	for i := ascii.IndexFrom(raw, 0, '&'); i < len(raw); i = ascii.IndexFrom(raw, i+1, '&') {
 		text, size := characterReference(raw[i:])
 		if size == 0 {
 			continue
@@ -69,9 +71,9 @@ func characterReference(raw []byte) (text string, size int) {
 // referenceOpening returns how a character reference opens, and the base of the digits that follow.
 func referenceOpening(raw []byte) (opening string, base int) {
 	switch {
-	case HasPrefixFold(raw, "&#x"):
+	case ascii.HasPrefixFold(raw, "&#x"):
 		return "&#x", 16
-	case HasPrefixFold(raw, "&#"):
+	case ascii.HasPrefixFold(raw, "&#"):
 		return "&#", 10
 	}
 	return "&", anyAlphanumeric
@@ -81,8 +83,8 @@ func digitValue(c byte) int {
 	switch {
 	case '0' <= c && c <= '9':
 		return int(c - '0')
-	case IsLetter(c):
-		return int(toLower(c)-'a') + 10
+	case ascii.IsLetter(c):
+		return int(ascii.ToLower(c)-'a') + 10
 	}
 	return anyAlphanumeric
 }

@@ -1,5 +1,7 @@
 package markup
 
+import "github.com/relink/relink/internal/ascii"
+
 // This file holds the rules for SVG and MathML inside HTML (HTML standard, 13.2.6.5).
 
 func (t *tree) inForeign() bool {
@@ -59,7 +61,7 @@ func foreignTraits(tok *Token) traits {
 		return barrier | textIntegration
 	case "annotation-xml":
 		encoding := tok.Value("encoding")
-		if EqualFold(encoding, "text/html") || EqualFold(encoding, "application/xhtml+xml") {
+		if ascii.EqualFold(encoding, "text/html") || ascii.EqualFold(encoding, "application/xhtml+xml") {
 			return barrier | htmlIntegration
 		}
 		return barrier

@@ -1,5 +1,7 @@
 package markup
 
+import "github.com/relink/relink/internal/ascii"
+
 // startInBody applies the "in body" insertion mode to a start tag (HTML standard, 13.2.6.4.7).
 func (t *tree) startInBody(tok *Token, e *element) {
 	if e.traits&endsFramesetOK != 0 {
@@ -186,7 +188,7 @@ func (t *tree) startSelectAware(tok *Token, e *element) {
 	}
 }
 
-func isHiddenInput(tok *Token) bool { return EqualFold(tok.Value("type"), "hidden") }
+func isHiddenInput(tok *Token) bool { return ascii.EqualFold(tok.Value("type"), "hidden") }
 
 // endInBody applies the "in body" insertion mode to an end tag.
 func (t *tree) endInBody(e *element) {

@@ -1,5 +1,7 @@
 package markup
 
+import "github.com/relink/relink/internal/ascii"
+
 // intern returns the element for a tag name, and names the token after it.
 func (s *Scanner) intern(name []byte) *element {
 	e := findShortName(name)
@@ -12,7 +14,7 @@ func (s *Scanner) intern(name []byte) *element {
 }
 
 func (s *Scanner) findOrAddName(name []byte) *element {
-	s.lowerName = AppendLower(s.lowerName[:0], name)
+	s.lowerName = ascii.AppendLower(s.lowerName[:0], name)
 	if e, ok := knownElements[string(s.lowerName)]; ok {
 		return e
 	}
@@ -57,7 +59,7 @@ func packName(name []byte) uint64 {
 	}
 	var packed uint64
 	for _, c := range name {
-		packed = packed<<8 | uint64(toLower(c))
+		packed = packed<<8 | uint64(ascii.ToLower(c))
 	}
 	return packed
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"sync"
+
+	"github.com/relink/relink/internal/ascii"
 )
 
 // Scanner reads the tokens of one document.
@@ -78,9 +80,9 @@ func (s *Scanner) Next() bool {
 	case !opensMarkup(rest):
 		tok.End += textLength(rest)
 		s.text()
-	case IsLetter(rest[1]):
+	case ascii.IsLetter(rest[1]):
 		s.tag(StartTag, tok.Start+len("<"))
-	case rest[1] == '/' && IsLetter(rest[2]):
+	case rest[1] == '/' && ascii.IsLetter(rest[2]):
 		s.tag(EndTag, tok.Start+len("</"))
 	case rest[1] == '?' && tok.xml:
 		s.instruction()

@@ -1,6 +1,10 @@
 package markup
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/relink/relink/internal/ascii"
+)
 
 // opensMarkup is the tag open state (HTML standard, 13.2.5.6).
 func opensMarkup(text []byte) bool {
@@ -8,7 +12,7 @@ func opensMarkup(text []byte) bool {
 		return false
 	}
 	c := text[1]
-	return IsLetter(c) || c == '/' && len(text) > 2 || c == '!' || c == '?'
+	return ascii.IsLetter(c) || c == '/' && len(text) > 2 || c == '!' || c == '?'
 }
 
 // textLength measures the text token that text begins with.
@@ -33,9 +37,9 @@ func rawTextLength(text []byte, name string) int {
 	case "script":
 		return scriptLength(text)
 	}
-	i := IndexFrom(text, 0, '<')
+	i := ascii.IndexFrom(text, 0, '<')
 	for i < len(text) && !startsTag(text[i:], "</", name) {
-		i = IndexFrom(text, i+1, '<')
+		i = ascii.IndexFrom(text, i+1, '<')
 	}
 	return i
 }
@@ -45,7 +49,7 @@ func rawTextLength(text []byte, name string) int {
 func scriptLength(text []byte) int {
 	var escaped, doubleEscaped bool
 	for from := 0; ; {
-		i := IndexFrom(text, from, '<')
+		i := ascii.IndexFrom(text, from, '<')
 		if i == len(text) {
 			return i
 		}
@@ -74,5 +78,5 @@ func startsTag(text []byte, opening, name string) bool {
 	if len(text) <= nameEnd || string(text[:len(opening)]) != opening {
 		return false
 	}
-	return EqualFold(text[len(opening):nameEnd], name) && tagDelimiters[text[nameEnd]]&endsTagName != 0
+	return ascii.EqualFold(text[len(opening):nameEnd], name) && tagDelimiters[text[nameEnd]]&endsTagName != 0
 }

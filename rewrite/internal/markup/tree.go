@@ -1,5 +1,7 @@
 package markup
 
+import "github.com/relink/relink/internal/ascii"
+
 // mode is an insertion mode. The innermost table part or template decides it.
 type mode uint8
 
@@ -184,7 +186,7 @@ func (t *tree) startBodyUnlessBlank(raw []byte) {
 
 func isBlank(text []byte) bool {
 	for _, c := range text {
-		if !IsSpace(c) && c != 0 {
+		if !ascii.IsSpace(c) && c != 0 {
 			return false
 		}
 	}

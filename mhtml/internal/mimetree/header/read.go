@@ -85,6 +85,13 @@ func SplitField(line []byte) (nameEnd, value int) {
 	return nameEnd, colon + 1
 }
 
+// StartsWithField reports whether text begins with a field's name and its colon.
+func StartsWithField(text []byte) bool {
+	const farthestColon = 2048 // It keeps the test quick, however long the line is.
+	nameEnd, _ := SplitField(text[:min(len(text), farthestColon)])
+	return nameEnd > 0
+}
+
 // IsEnvelope reports whether text begins with an mbox "From " line, as opposed to a "From :" field.
 func IsEnvelope(text []byte) bool {
 	nameEnd, _ := SplitField(text)

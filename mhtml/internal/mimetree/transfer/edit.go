@@ -3,8 +3,7 @@ package transfer
 import (
 	"bytes"
 
-	"github.com/segmentio/asm/ascii"
-
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/splice"
 )
 

@@ -7,8 +7,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/segmentio/asm/ascii"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/relink/relink/internal/ascii"
 )
 
 // The function words in search.js must split and fold a query as this file does a message.

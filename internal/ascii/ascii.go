@@ -1,0 +1,91 @@
+// Package ascii classifies and searches bytes as the mail and web standards do: by ASCII, whatever Unicode says.
+package ascii
+
+import (
+	"bytes"
+
+	vectorised "github.com/segmentio/asm/ascii"
+)
+
+// IsLetter reports whether c is a letter.
+func IsLetter(c byte) bool {
+	lower := c | 0x20
+	return 'a' <= lower && lower <= 'z'
+}
+
+// IsDigit reports whether c is a decimal digit.
+func IsDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// IsAlphanumeric reports whether c is a letter or a digit.
+func IsAlphanumeric(c byte) bool { return IsLetter(c) || IsDigit(c) }
+
+// IsQuote reports whether c opens a string in HTML and CSS.
+func IsQuote(c byte) bool { return c == '"' || c == '\'' }
+
+// IsSpace reports whether c is white space in HTML and CSS.
+func IsSpace(c byte) bool {
+	return c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f')
+}
+
+// ToLower returns a letter in lower case, and any other byte as it is.
+func ToLower(c byte) byte {
+	if 'A' <= c && c <= 'Z' {
+		return c + 'a' - 'A'
+	}
+	return c
+}
+
+// AppendLower appends text to dst with its letters in lower case.
+func AppendLower(dst, text []byte) []byte {
+	for _, c := range text {
+		dst = append(dst, ToLower(c))
+	}
+	return dst
+}
+
+// EqualFold reports whether text is lower, ignoring the case of text.
+func EqualFold[Text string | []byte](text Text, lower string) bool {
+	if len(text) != len(lower) {
+		return false
+	}
+	for i := range len(text) {
+		if ToLower(text[i]) != lower[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// HasPrefixFold reports whether text begins with lower, ignoring the case of text.
+func HasPrefixFold[Text string | []byte](text Text, lower string) bool {
+	return len(text) >= len(lower) && EqualFold(text[:len(lower)], lower)
+}
+
+// SkipSpace returns the first offset from i on that holds no white space.
+func SkipSpace(text []byte, i int) int {
+	for i < len(text) && IsSpace(text[i]) {
+		i++
+	}
+	return i
+}
+
+// IndexFrom returns the offset of the first c from an offset on, or the length of text.
+func IndexFrom(text []byte, from int, c byte) int {
+	i := bytes.IndexByte(text[from:], c)
+	if i < 0 {
+		return len(text)
+	}
+	return from + i
+}
+
+// Valid reports whether all of text is ASCII.
+func Valid(text []byte) bool { return vectorised.Valid(text) }
+
+// ValidString is [Valid] for a string.
+func ValidString(text string) bool { return vectorised.ValidString(text) }
+
+// ValidPrint reports whether all of text is printable ASCII, from the space to the tilde.
+func ValidPrint(text []byte) bool { return vectorised.ValidPrint(text) }
+
+// ValidPrintString is [ValidPrint] for a string.
+func ValidPrintString(text string) bool { return vectorised.ValidPrintString(text) }
