@@ -1,6 +1,10 @@
 package main
 
-import "os"
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+)
 
 // heapFloor returns memory that is never touched, and so costs nothing. Kept
 // alive, it raises the size at which the collector starts, which would otherwise
@@ -10,5 +14,14 @@ func heapFloor() []byte {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return nil
 	}
+	postponeFirstCollection()
 	return make([]byte, 8<<20)
+}
+
+// postponeFirstCollection moves the first collection from a heap of 4 MB to one of 16 MB.
+// The floor itself would otherwise start it, which takes a sixth of the time for one small message.
+func postponeFirstCollection() {
+	usual := debug.SetGCPercent(400)
+	garbage := new([64]byte) // Its cleanup runs after the first collection.
+	runtime.AddCleanup(garbage, func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
