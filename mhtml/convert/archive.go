@@ -8,6 +8,7 @@ import (
 	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/content"
+	"github.com/relink/relink/mhtml/internal/rope"
 	"github.com/relink/relink/mhtml/internal/uniquename"
 	"github.com/relink/relink/rewrite"
 )
@@ -125,6 +126,6 @@ func (e *entry) draft() (*mhtml.Draft, error) {
 		return part, nil
 	}
 	var err error
-	part.Body, err = flatten(e.content, e.size)
+	part.Body, err = rope.Flatten(e.content, e.size)
 	return part, err
 }

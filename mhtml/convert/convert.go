@@ -20,6 +20,7 @@ import (
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/content"
 	"github.com/relink/relink/mhtml/internal/buffered"
+	"github.com/relink/relink/mhtml/internal/rope"
 	"github.com/relink/relink/mhtml/internal/walk"
 	"github.com/relink/relink/mhtml/render"
 )
@@ -65,7 +66,7 @@ type format interface {
 	load(d *document, l *link) error
 	hyperlink(d *document, l *link) error
 	// download returns the URL of a part's exact bytes, which needs no escaping in an attribute.
-	download(p *mhtml.Part) (piece, error)
+	download(p *mhtml.Part) (rope.Piece, error)
 	// addLinkedPages gives a finished page those that its hyperlinks need within it.
 	addLinkedPages(page *document) error
 	// prepareMail tells the builder of mail how a page reaches a file.
@@ -87,10 +88,11 @@ type converter struct {
 	inChromium    bool        // the result is for Chromium's view of an archive
 	keepsWebLinks bool        // a hyperlink leads to the web even if the archive holds its page
 	reported      map[string]bool
-	counted       map[*mhtml.Part]bool // their dangling links are in the report
-	loaded        map[*mhtml.Part]bool // by any page
-	sheetPages    map[*mhtml.Part]bool // the sheets of a workbook, which stand in the first page
-	sprites       *walk.Walk[*mhtml.Part, *rope]
+	counted       map[*mhtml.Part]bool       // their dangling links are in the report
+	loaded        map[*mhtml.Part]bool       // by any page
+	sheetPages    map[*mhtml.Part]bool       // the sheets of a workbook, which stand in the first page
+	escaped       map[escapedRope]*rope.Rope // kept since ropes share their children
+	sprites       *walk.Walk[*mhtml.Part, *document]
 }
 
 func newConverter(m *mhtml.Message, opts *Options) (*converter, error) {
@@ -107,9 +109,10 @@ func newConverter(m *mhtml.Message, opts *Options) (*converter, error) {
 		reported:   map[string]bool{},
 		counted:    map[*mhtml.Part]bool{},
 		loaded:     map[*mhtml.Part]bool{},
+		escaped:    map[escapedRope]*rope.Rope{},
 		sheetPages: map[*mhtml.Part]bool{},
 	}
-	c.sprites = walk.New[*mhtml.Part, *rope](c.account)
+	c.sprites = walk.New[*mhtml.Part, *document](c.account)
 	if opts != nil {
 		c.Options = *opts
 	}
@@ -120,7 +123,7 @@ func newConverter(m *mhtml.Message, opts *Options) (*converter, error) {
 }
 
 // firstPage builds the page that opens first.
-func (c *converter) firstPage() (source, error) {
+func (c *converter) firstPage() (rope.Source, error) {
 	if c.root == nil {
 		return c.mailPage()
 	}

@@ -8,24 +8,26 @@ import (
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/dataurl"
 	"github.com/relink/relink/mhtml/internal/mediatype"
+	"github.com/relink/relink/mhtml/internal/rope"
 	"github.com/relink/relink/mhtml/internal/scratch"
 )
 
 // documentURL returns a data: URL for a converted document, which needs no escaping in any gap.
 // It names no charset: a page declares UTF-8, a sheet has that of its page, and for XML it is the default.
-func (c *converter) documentURL(mediaType string, text *rope) (piece, error) {
-	if text.holdsOthers { // Percent-encoding leaves their base64 at its size, and lets them stay shared.
+func (c *converter) documentURL(mediaType string, d *document) (rope.Piece, error) {
+	text := &d.whole
+	if d.holdsOthers() { // Percent-encoding leaves their base64 at its size, and lets them stay shared.
 		escaped, err := c.escape(text, asURLData)
 		if err != nil {
-			return piece{}, err
+			return rope.Piece{}, err
 		}
-		return piece{source: join(literal("data:"+mediatype.Clean(mediaType)+","), piece{source: escaped})}, nil
+		return rope.Of(rope.Join(rope.Text("data:"+mediatype.Clean(mediaType)+","), rope.Of(escaped))), nil
 	}
-	if err := c.account.Spend(text.size); err != nil {
-		return piece{}, err
+	if err := c.account.Spend(text.Size()); err != nil {
+		return rope.Piece{}, err
 	}
-	content, err := flatten(text, text.size)
-	return piece{source: encodedURL(dataurl.Bytes(mediaType, content))}, err
+	content, err := rope.Flatten(text, text.Size())
+	return rope.Of(encodedURL(dataurl.Bytes(mediaType, content))), err
 }
 
 // encodedURL is a data: URL in base64.
@@ -48,7 +50,7 @@ func newPartURL(mediaType string, p *mhtml.Part) (*partURL, error) {
 	return &partURL{streamed: streamed}, err
 }
 
-func (u *partURL) Size() int64 { return u.streamed.MaxLen() }
+func (u *partURL) Size() int64 { return u.streamed.Size() }
 
 func (u *partURL) WriteTo(w io.Writer) (int64, error) {
 	if u.encoded == nil {

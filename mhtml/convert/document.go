@@ -6,6 +6,7 @@ import (
 	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/mediatype"
+	"github.com/relink/relink/mhtml/internal/rope"
 	"github.com/relink/relink/mhtml/internal/scanopts"
 	"github.com/relink/relink/mhtml/internal/scratch"
 	"github.com/relink/relink/rewrite"
@@ -42,11 +43,12 @@ type document struct {
 	placement placement
 	links     []link // one for each gap
 
-	head     rope // goes first in a page
-	body     rope // the text so far
-	tail     rope // goes last
-	copied   int  // the offset in Text up to which body holds it
-	inSrcset bool // body ends within that attribute
+	head     rope.Rope // goes first in a page
+	body     rope.Rope // the text so far
+	tail     rope.Rope // goes last
+	whole    rope.Rope // once it is finished
+	copied   int       // the offset in Text up to which body holds it
+	inSrcset bool      // body ends within that attribute
 
 	sprites map[*mhtml.Part]bool
 	sharing
@@ -114,7 +116,7 @@ func (c *converter) open(in input) (*document, error) {
 	}
 	d := &document{Inert: inert, part: in.part, syntax: in.syntax, placement: in.placement, copied: inert.HeadAt}
 	d.links = make([]link, len(inert.Gaps))
-	d.body.pieces = make([]piece, 0, 2*len(inert.Gaps)+1)
+	d.body.Grow(2*len(inert.Gaps) + 1)
 	for i := range inert.Gaps {
 		gap := &inert.Gaps[i]
 		d.links[i] = link{Link: match(in.part, gap), gap: gap, holder: d}
@@ -159,16 +161,15 @@ func (c *converter) countDangling(d *document) {
 }
 
 // convertPart returns a part that is a document, with its gaps filled.
-func (c *converter) convertPart(p *mhtml.Part, from *link, placement placement) (*document, *rope, error) {
+func (c *converter) convertPart(p *mhtml.Part, from *link, placement placement) (*document, error) {
 	d, err := c.openPart(p, from, placement)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if err := c.resolve(d); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	text, err := c.finish(d)
-	return d, text, err
+	return d, c.finish(d)
 }
 
 // isHTML reports whether an HTML parser will read the output.
@@ -188,9 +189,9 @@ func (d *document) mediaType() string {
 }
 
 // put writes something in a gap's place.
-func (d *document) put(l *link, pieces ...piece) {
-	d.body.add(piece{bytes: d.Text[d.copied:l.gap.Span.Start]})
-	d.body.add(pieces...)
+func (d *document) put(l *link, pieces ...rope.Piece) {
+	d.body.Add(rope.Bytes(d.Text[d.copied:l.gap.Span.Start]))
+	d.body.Add(pieces...)
 	d.copied = l.gap.Span.End
 }
 
@@ -211,33 +212,39 @@ func (d *document) fill(l *link, url string) {
 	url = l.gap.Escape(url)
 	const short = 512 // A longer URL is not worth a copy.
 	if len(url) > short {
-		d.put(l, literal(d.opener(l)), literal(url), literal(l.gap.After))
+		d.put(l, rope.Text(d.opener(l)), rope.Text(url), rope.Text(l.gap.After))
 		return
 	}
-	d.put(l, literal(d.opener(l)+url+l.gap.After))
+	d.put(l, rope.Text(d.opener(l)+url+l.gap.After))
 }
 
 // fillWithData puts a data: URL that needs no escaping in a gap, with the link's fragment.
-func (d *document) fillWithData(l *link, url piece) {
-	d.put(l, literal(d.opener(l)), url, literal(l.gap.Escape(l.Fragment())+l.gap.After))
+func (d *document) fillWithData(l *link, url rope.Piece) {
+	d.put(l, rope.Text(d.opener(l)), url, rope.Text(l.gap.Escape(l.Fragment())+l.gap.After))
 }
 
-// finish returns the whole document.
-func (c *converter) finish(d *document) (*rope, error) {
-	d.body.add(piece{bytes: d.Text[d.copied:]})
-	out := &rope{}
-	if d.isHTML() && d.placement != asWorksheet && d.placement != asSprite {
+// finish joins the whole document.
+func (c *converter) finish(d *document) error {
+	d.body.Add(rope.Bytes(d.Text[d.copied:]))
+	opening := rope.Bytes(d.Text[:d.HeadAt])
+	switch {
+	case d.placement == asWorksheet:
+	case !d.isHTML() || d.placement == asSprite:
+		d.whole.Add(opening)
+	default:
 		if d.syntax == rewrite.SyntaxXML { // XML has no quirks mode.
-			out.add(literal("<!DOCTYPE html>"))
+			d.whole.Add(rope.Text("<!DOCTYPE html>"))
 		}
 		d.defineShared()
-		out.add(piece{bytes: d.Text[:d.HeadAt]}, literal(c.declarations()), piece{source: &d.head})
-	} else if d.placement != asWorksheet {
-		out.add(piece{bytes: d.Text[:d.HeadAt]})
+		d.whole.Add(opening, rope.Text(c.declarations()), rope.Of(&d.head))
 	}
-	out.add(piece{source: &d.body}, piece{source: &d.tail})
-	out.holdsOthers = d.head.holdsOthers || d.body.holdsOthers || d.tail.holdsOthers
-	return out, c.account.Fits(out.size)
+	d.whole.Add(rope.Of(&d.body), rope.Of(&d.tail))
+	return c.account.Fits(d.whole.Size())
+}
+
+// holdsOthers reports whether a finished document is more than its own text.
+func (d *document) holdsOthers() bool {
+	return d.head.HoldsSource() || d.body.HoldsSource() || d.tail.HoldsSource()
 }
 
 // declarations give a page's charset and policy.

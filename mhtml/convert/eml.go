@@ -2,6 +2,7 @@ package convert
 
 import (
 	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/internal/rope"
 	"github.com/relink/relink/mhtml/unpack"
 )
 
@@ -16,7 +17,7 @@ func EML(m *mhtml.Message, opts *Options) (*File, error) {
 		return &File{content: opened}, nil
 	}
 	// What unpacking yields is only a view, which cannot be rewritten.
-	data, err := flatten(opened, int64(opened.Size()))
+	data, err := rope.Flatten(opened, int64(opened.Size()))
 	if err != nil {
 		return nil, err
 	}

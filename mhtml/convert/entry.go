@@ -6,6 +6,7 @@ import (
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/content"
 	"github.com/relink/relink/mhtml/internal/inertname"
+	"github.com/relink/relink/mhtml/internal/rope"
 	"github.com/relink/relink/mhtml/internal/uniquename"
 	"github.com/relink/relink/mhtml/render"
 	"github.com/relink/relink/rewrite/sanitize"
@@ -65,7 +66,7 @@ func svgEntry(p *mhtml.Part) *entry {
 	if err != nil { // It is past a limit, and is kept as a file that no browser opens.
 		return newExactEntry(p, false)
 	}
-	return &entry{entryKey: entryKey{p, asPicture}, mediaType: svgType, content: join(piece{bytes: picture}), size: int64(len(picture))}
+	return &entry{entryKey: entryKey{p, asPicture}, mediaType: svgType, content: rope.Join(rope.Bytes(picture)), size: int64(len(picture))}
 }
 
 // claimName returns an unused, readable name that is valid on every system.

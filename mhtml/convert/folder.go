@@ -13,6 +13,7 @@ import (
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/atomicfile"
 	"github.com/relink/relink/mhtml/internal/buffered"
+	"github.com/relink/relink/mhtml/internal/rope"
 	"github.com/relink/relink/mhtml/internal/uniquename"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/sanitize"
@@ -68,7 +69,7 @@ func (f folderFormat) load(d *document, l *link) error {
 	if err != nil {
 		return err
 	}
-	d.fillWithData(l, piece{source: url})
+	d.fillWithData(l, rope.Of(url))
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/mhtml/internal/dataurl"
 	"github.com/relink/relink/mhtml/internal/mediatype"
+	"github.com/relink/relink/mhtml/internal/rope"
 	"github.com/relink/relink/mhtml/internal/scanopts"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/sanitize"
@@ -125,17 +126,17 @@ func (c *converter) srcdoc(d *document, l *link) error {
 	return c.fillSrcdoc(d, l, page)
 }
 
-func (c *converter) fillSrcdoc(d *document, l *link, page *rope) error {
-	escaped, err := c.escape(page, asAttribute)
+func (c *converter) fillSrcdoc(d *document, l *link, page *document) error {
+	escaped, err := c.escape(&page.whole, asAttribute)
 	if err != nil {
 		return err
 	}
-	d.put(l, literal(` srcdoc="`), piece{source: escaped}, literal(`"`))
+	d.put(l, rope.Text(` srcdoc="`), rope.Of(escaped), rope.Text(`"`))
 	return nil
 }
 
 // convertNested converts a document whose text stands within another.
-func (c *converter) convertNested(in input) (*rope, error) {
+func (c *converter) convertNested(in input) (*document, error) {
 	if err := c.account.Spend(int64(len(in.text))); err != nil {
 		return nil, err
 	}
@@ -148,5 +149,5 @@ func (c *converter) convertNested(in input) (*rope, error) {
 	if err := c.account.Nested(func() error { return c.resolve(d) }); err != nil {
 		return nil, err
 	}
-	return c.finish(d)
+	return d, c.finish(d)
 }

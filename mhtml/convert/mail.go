@@ -5,11 +5,12 @@ import (
 	"io"
 
 	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/internal/rope"
 	"github.com/relink/relink/mhtml/render"
 )
 
 // mailPage has package render build the page of a mail.
-func (c *converter) mailPage() (source, error) {
+func (c *converter) mailPage() (rope.Source, error) {
 	opts := &render.Options{Headers: true, Downloads: true, Links: c.Links}
 	if c.AllowRemote {
 		opts.Remote = render.AllowRemote
@@ -39,13 +40,13 @@ const scriptedFrame = `<iframe title="Message body" style="display:block;width:1
 
 // scriptedBody gives an HTML body a frame of its own, in which its scripts run and beyond which its markup cannot reach.
 func (c *converter) scriptedBody(body *mhtml.Part) (io.WriterTo, error) {
-	_, page, err := c.convertPart(body, nil, asMailBody)
+	page, err := c.convertPart(body, nil, asMailBody)
 	if err != nil {
 		return nil, err
 	}
-	srcdoc, err := c.escape(page, asAttribute)
+	srcdoc, err := c.escape(&page.whole, asAttribute)
 	if err != nil {
 		return nil, err
 	}
-	return join(literal(scriptedFrame), piece{source: srcdoc}, literal(`"></iframe>`)), nil
+	return rope.Join(rope.Text(scriptedFrame), rope.Of(srcdoc), rope.Text(`"></iframe>`)), nil
 }

@@ -1,11 +1,12 @@
 package convert
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/uri"
+	"github.com/relink/relink/mhtml/internal/rope"
 	"github.com/relink/relink/mhtml/internal/scratch"
 )
 
@@ -15,8 +16,12 @@ type escaping uint8
 const (
 	asAttribute escaping = iota
 	asURLData
-	escapingCount
 )
+
+type escapedRope struct {
+	original *rope.Rope
+	how      escaping
+}
 
 // unsafeInURLData holds what could end a URL in an attribute, a srcset or CSS.
 var unsafeInURLData = uri.NewMode(func(c byte) bool {
@@ -28,9 +33,9 @@ func appendEscaped(out, text []byte, how escaping) []byte {
 		return uri.AppendEscaped(out, text, unsafeInURLData)
 	}
 	// Most of a frame's bytes are CSS and data: URLs, which a vector search passes quickly.
-	ampersand := indexFrom(text, 0, '&')
-	quote := indexFrom(text, 0, '"')
-	lessThan := indexFrom(text, 0, '<')
+	ampersand := ascii.IndexFrom(text, 0, '&')
+	quote := ascii.IndexFrom(text, 0, '"')
+	lessThan := ascii.IndexFrom(text, 0, '<')
 	for copied := 0; ; {
 		at := min(ampersand, quote, lessThan)
 		out = append(out, text[copied:at]...)
@@ -40,60 +45,53 @@ func appendEscaped(out, text []byte, how escaping) []byte {
 			return out
 		case ampersand:
 			out = append(out, "&amp;"...)
-			ampersand = indexFrom(text, copied, '&')
+			ampersand = ascii.IndexFrom(text, copied, '&')
 		case quote:
 			out = append(out, "&quot;"...)
-			quote = indexFrom(text, copied, '"')
+			quote = ascii.IndexFrom(text, copied, '"')
 		case lessThan:
 			out = append(out, "&lt;"...)
-			lessThan = indexFrom(text, copied, '<')
+			lessThan = ascii.IndexFrom(text, copied, '<')
 		}
 	}
-}
-
-// indexFrom returns the offset of the first c from an offset on, or the length of text.
-func indexFrom(text []byte, from int, c byte) int {
-	n := bytes.IndexByte(text[from:], c)
-	if n >= 0 {
-		return from + n
-	}
-	return len(text)
 }
 
 // escape returns a rope's text with escapes. It copies only the text, and each
 // rope only once, so documents that hold each other many times cost little.
-func (c *converter) escape(r *rope, how escaping) (*rope, error) {
-	if r.escaped[how] != nil {
-		return r.escaped[how], nil
+// A source other than a rope needs no escaping anywhere.
+func (c *converter) escape(r *rope.Rope, how escaping) (*rope.Rope, error) {
+	key := escapedRope{r, how}
+	known := c.escaped[key]
+	if known != nil {
+		return known, nil
 	}
-	textSize := r.size
-	for i := range r.pieces {
-		if r.pieces[i].source != nil {
-			textSize -= r.pieces[i].size()
-		}
+	textSize := 0
+	for _, p := range r.Pieces() {
+		textSize += len(p.Bytes) + len(p.Text)
 	}
-	if err := c.account.Spend(textSize); err != nil {
+	if err := c.account.Spend(int64(textSize)); err != nil {
 		return nil, err
 	}
-	out := &rope{}
-	likelySize := int(textSize + textSize/4)
+	out := &rope.Rope{}
+	likelySize := textSize + textSize/4
 	buffer := slices.Grow(scratch.Take(c.message, likelySize)[:0], likelySize)
-	for _, p := range r.pieces {
-		if p.source == nil {
-			buffer = appendEscaped(buffer, p.asBytes(), how)
+	for _, p := range r.Pieces() {
+		switch source := p.Source.(type) {
+		case nil:
+			buffer = appendEscaped(buffer, p.Bytes, how)
+			buffer = appendEscaped(buffer, []byte(p.Text), how)
 			continue
-		}
-		if child, isRope := p.source.(*rope); isRope {
-			escapedChild, err := c.escape(child, how)
+		case *rope.Rope:
+			escapedChild, err := c.escape(source, how)
 			if err != nil {
 				return nil, err
 			}
-			p.source = escapedChild
+			p = rope.Of(escapedChild)
 		}
-		out.add(piece{bytes: buffer}, p)
+		out.Add(rope.Bytes(buffer), p)
 		buffer = buffer[len(buffer):]
 	}
-	out.add(piece{bytes: buffer})
-	r.escaped[how] = out
-	return out, c.account.Fits(out.size)
+	out.Add(rope.Bytes(buffer))
+	c.escaped[key] = out
+	return out, c.account.Fits(out.Size())
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/relink/relink/internal/uri"
+	"github.com/relink/relink/mhtml/internal/rope"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/sanitize"
 )
@@ -16,10 +17,10 @@ func (c *converter) resolve(d *document) error {
 			return err
 		}
 		if d.inSrcset && !d.continuesSrcset(i+1) {
-			d.body.add(literal(`"`))
+			d.body.Add(rope.Text(`"`))
 			d.inSrcset = false
 		}
-		if err := c.account.Fits(d.body.size); err != nil {
+		if err := c.account.Fits(d.body.Size()); err != nil {
 			return err
 		}
 	}
@@ -88,7 +89,7 @@ func (c *converter) linkOutside(d *document, l *link, url string) {
 	}
 	isAnchor := d.isHTML() && (l.Element == "a" || l.Element == "area") && url != "#"
 	if isAnchor && (c.InFrame || d.placement == asMailBody) {
-		d.put(l, literal(` target="_blank" rel="noopener noreferrer"`)) // Of two attributes with one name the first counts.
+		d.put(l, rope.Text(` target="_blank" rel="noopener noreferrer"`)) // Of two attributes with one name the first counts.
 	}
 	d.fill(l, url)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/content"
+	"github.com/relink/relink/mhtml/internal/rope"
 )
 
 // isSavedPage reports whether a message is an archive whose root a browser would show as a page.
@@ -29,7 +30,7 @@ func isSavedPage(c *content.Content) bool {
 }
 
 // savedPage converts the root of an archive, and offers below it the files that nothing shows.
-func (c *converter) savedPage() (source, error) {
+func (c *converter) savedPage() (rope.Source, error) {
 	page, err := c.rootDocument()
 	if err != nil {
 		return nil, err
@@ -40,7 +41,7 @@ func (c *converter) savedPage() (source, error) {
 	if err := c.addDownloads(page); err != nil {
 		return nil, err
 	}
-	return c.finish(page)
+	return &page.whole, c.finish(page)
 }
 
 func (c *converter) rootDocument() (*document, error) {
@@ -122,7 +123,7 @@ func (c *converter) addDownloads(page *document) error {
 			return err
 		}
 		name := html.EscapeString(content.Filename(p))
-		page.tail.add(literal(`<p style="font:14px sans-serif">Attachment: <a download="`+name+`" href="`), url, literal(`">`+name+"</a></p>\n"))
+		page.tail.Add(rope.Text(`<p style="font:14px sans-serif">Attachment: <a download="`+name+`" href="`), url, rope.Text(`">`+name+"</a></p>\n"))
 	}
 	return nil
 }

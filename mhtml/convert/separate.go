@@ -6,6 +6,7 @@ import (
 
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/content"
+	"github.com/relink/relink/mhtml/internal/rope"
 	"github.com/relink/relink/mhtml/internal/walk"
 	"github.com/relink/relink/mhtml/render"
 	"github.com/relink/relink/rewrite"
@@ -85,14 +86,14 @@ func (s *separate) entryFor(p *mhtml.Part, from *link) *entry {
 }
 
 func (s *separate) convertEntry(e *entry, from *link) error {
-	_, text, err := s.convertPart(e.part, from, standalone)
+	d, err := s.convertPart(e.part, from, standalone)
 	if err != nil {
 		return err
 	}
-	return s.setContent(e, text)
+	return s.setContent(e, &d.whole)
 }
 
-func (s *separate) setContent(e *entry, text source) error {
+func (s *separate) setContent(e *entry, text rope.Source) error {
 	e.content = text
 	e.size = text.Size()
 	s.size += e.size
@@ -105,8 +106,8 @@ func (s *separate) load(d *document, l *link) error {
 	return s.account.Spend(int64(len(url)))
 }
 
-func (s *separate) download(p *mhtml.Part) (piece, error) { //nolint:unparam // Another format can fail.
-	return literal(html.EscapeString(s.exactEntry(p, exactBytes, true).url)), nil
+func (s *separate) download(p *mhtml.Part) (rope.Piece, error) { //nolint:unparam // Another format can fail.
+	return rope.Text(html.EscapeString(s.exactEntry(p, exactBytes, true).url)), nil
 }
 
 func (*separate) addLinkedPages(*document) error { return nil }

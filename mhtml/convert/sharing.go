@@ -5,6 +5,7 @@ import (
 
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/dataurl"
+	"github.com/relink/relink/mhtml/internal/rope"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/sanitize"
 )
@@ -28,7 +29,7 @@ type sharing struct {
 
 type sharedImage struct {
 	number int
-	url    piece
+	url    rope.Piece
 }
 
 func (s *sharing) need(image *sharedImage) {
@@ -55,24 +56,24 @@ func (image *sharedImage) variable() string { return "var(" + image.property() +
 
 func (image *sharedImage) attribute() string { return "data-relink-" + strconv.Itoa(image.number) }
 
-func (image *sharedImage) fitsProperty() bool { return image.url.size() <= maxProperty }
+func (image *sharedImage) fitsProperty() bool { return image.url.Size() <= maxProperty }
 
 func (d *document) defineShared() {
 	if len(d.shared) == 0 {
 		return
 	}
-	d.head.add(literal("<style>"))
+	d.head.Add(rope.Text("<style>"))
 	for _, image := range d.shared {
 		before, after := dataurl.StandRule(image.number)
 		if !image.fitsProperty() {
-			d.head.add(literal(before+`url("`), image.url, literal(`")`+after))
+			d.head.Add(rope.Text(before+`url("`), image.url, rope.Text(`")`+after))
 			continue
 		}
-		d.head.add(literal(":root{"+image.property()+`:url("`), image.url, literal(`")}`+before+image.variable()+after))
+		d.head.Add(rope.Text(":root{"+image.property()+`:url("`), image.url, rope.Text(`")}`+before+image.variable()+after))
 		// :where has no weight, so the rule gives way to the page's own as the attribute would.
-		d.head.add(literal(":where([" + image.attribute() + "]){background-image:" + image.variable() + "}"))
+		d.head.Add(rope.Text(":where([" + image.attribute() + "]){background-image:" + image.variable() + "}"))
 	}
-	d.head.add(literal("</style>"))
+	d.head.Add(rope.Text("</style>"))
 }
 
 // canShare reports whether a style rule can stand in for a link.
@@ -127,9 +128,9 @@ func (s *single) fillShared(d *document, l *link, r *resource) bool {
 	d.need(image)
 	switch {
 	case l.gap.Kind == sanitize.CSSGap:
-		d.put(l, literal(image.variable()))
+		d.put(l, rope.Text(image.variable()))
 	case attribute == "background":
-		d.put(l, literal(" "+image.attribute()))
+		d.put(l, rope.Text(" "+image.attribute()))
 	default:
 		d.fill(l, dataurl.Stand(image.number))
 	}

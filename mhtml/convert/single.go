@@ -5,6 +5,7 @@ import (
 
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/mediatype"
+	"github.com/relink/relink/mhtml/internal/rope"
 	"github.com/relink/relink/mhtml/internal/walk"
 	"github.com/relink/relink/mhtml/render"
 	"github.com/relink/relink/rewrite"
@@ -56,10 +57,9 @@ type use struct {
 
 // resource is a part that is ready to stand in a page.
 type resource struct {
-	file     *partURL  // for a part that is passed on as it is
-	document *document // for any other
-	text     *rope
-	url      piece // made on first use
+	file     *partURL   // for a part that is passed on as it is
+	document *document  // for any other
+	url      rope.Piece // made on first use
 	shared   *sharedImage
 }
 
@@ -67,10 +67,10 @@ func (*single) sources() string { return "data:" }
 
 func (*single) prepareMail(*render.Options) {}
 
-func (s *single) download(p *mhtml.Part) (piece, error) {
+func (s *single) download(p *mhtml.Part) (rope.Piece, error) {
 	r, err := s.fileFor(p, false)
 	if err != nil {
-		return piece{}, err
+		return rope.Piece{}, err
 	}
 	return r.url, nil
 }
@@ -118,7 +118,7 @@ func (s *single) fileFor(p *mhtml.Part, isScript bool) (*resource, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.files[key] = &resource{file: url, url: piece{source: url}}
+	s.files[key] = &resource{file: url, url: rope.Of(url)}
 	return s.files[key], nil
 }
 
@@ -135,14 +135,13 @@ func (s *single) convertResource(l *link, key use) (*resource, error) {
 	if err := s.resolve(d); err != nil {
 		return nil, err
 	}
-	text, err := s.finish(d)
-	return &resource{document: d, text: text}, err
+	return &resource{document: d}, s.finish(d)
 }
 
 // makeURL sets the data: URL of a resource.
 func (s *single) makeURL(r *resource) (err error) {
-	if r.url.size() == 0 {
-		r.url, err = s.documentURL(r.document.mediaType(), r.text)
+	if r.url.Size() == 0 {
+		r.url, err = s.documentURL(r.document.mediaType(), r.document)
 	}
 	return err
 }
@@ -162,9 +161,9 @@ func (s *single) load(d *document, l *link) error {
 	}
 	switch {
 	case placement == inSrcdoc:
-		return s.fillSrcdoc(d, l, r.text)
+		return s.fillSrcdoc(d, l, r.document)
 	case l.gap.Kind == sanitize.SheetGap: // A <style> costs no encoding.
-		d.put(l, literal("<style"+l.gap.Content+">"), piece{source: r.text}, literal("</style>"))
+		d.put(l, rope.Text("<style"+l.gap.Content+">"), rope.Of(&r.document.whole), rope.Text("</style>"))
 		return nil
 	}
 	if err := s.makeURL(r); err != nil {

@@ -5,6 +5,7 @@ import (
 	"html"
 
 	"github.com/relink/relink/mhtml/content"
+	"github.com/relink/relink/mhtml/internal/rope"
 )
 
 func (s *single) hyperlink(d *document, l *link) error {
@@ -30,7 +31,7 @@ func (s *single) hyperlink(d *document, l *link) error {
 
 func (s *single) linkToDownload(d *document, l *link) error {
 	url, err := s.download(l.Target)
-	d.put(l, literal(` download="`+html.EscapeString(content.Filename(l.Target))+`"`))
+	d.put(l, rope.Text(` download="`+html.EscapeString(content.Filename(l.Target))+`"`))
 	d.fillWithData(l, url)
 	return err
 }
@@ -44,7 +45,7 @@ func (s *single) linkWithinFile(d *document, l *link) {
 		s.linked[l.Target] = true
 		s.toAppend = append(s.toAppend, l)
 	}
-	d.put(l, literal(` target="_top"`)) // Of two attributes with one name the first counts.
+	d.put(l, rope.Text(` target="_top"`)) // Of two attributes with one name the first counts.
 	d.fill(l, anchor)
 }
 
@@ -68,7 +69,7 @@ const linkedPageStyle = `<style>.relink-page{display:none}` +
 // addLinkedPages adds the pages that hyperlinks lead to, each hidden until its anchor is the target.
 func (s *single) addLinkedPages(page *document) error {
 	if len(s.toAppend) > 0 {
-		page.head.add(literal(linkedPageStyle))
+		page.head.Add(rope.Text(linkedPageStyle))
 	}
 	for len(s.toAppend) > 0 { // Each page can add more.
 		l := s.toAppend[0]
@@ -77,16 +78,16 @@ func (s *single) addLinkedPages(page *document) error {
 		if err != nil {
 			return err
 		}
-		if r == nil || r.text == nil {
+		if r == nil || r.document == nil {
 			continue
 		}
-		srcdoc, err := s.escape(r.text, asAttribute)
+		srcdoc, err := s.escape(&r.document.whole, asAttribute)
 		if err != nil {
 			return err
 		}
 		s.loaded[l.Target] = true
 		opening := `<iframe class="relink-page" id="` + pageID(l.Target) + `" srcdoc="`
-		page.tail.add(literal(opening), piece{source: srcdoc}, literal(`"></iframe>`+"\n"))
+		page.tail.Add(rope.Text(opening), rope.Of(srcdoc), rope.Text(`"></iframe>`+"\n"))
 	}
 	return nil
 }

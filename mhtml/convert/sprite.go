@@ -2,6 +2,7 @@ package convert
 
 import (
 	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/internal/rope"
 	"github.com/relink/relink/rewrite"
 )
 
@@ -23,14 +24,11 @@ func (c *converter) useSprite(d *document, l *link) error {
 		d.sprites = map[*mhtml.Part]bool{}
 	}
 	d.sprites[sprite] = true
-	text, ok, err := c.sprites.Follow(sprite, func() (*rope, error) {
-		_, text, err := c.convertPart(sprite, l, asSprite)
-		return text, err
-	})
+	converted, ok, err := c.sprites.Follow(sprite, func() (*document, error) { return c.convertPart(sprite, l, asSprite) })
 	if ok {
 		// With display:none, its gradients and masks would not paint.
 		const opening = `<div aria-hidden="true" style="position:absolute;width:0;height:0;overflow:hidden">`
-		d.tail.add(literal(opening), piece{source: text}, literal("</div>"))
+		d.tail.Add(rope.Text(opening), rope.Of(&converted.whole), rope.Text("</div>"))
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/content"
+	"github.com/relink/relink/mhtml/internal/rope"
 	"github.com/relink/relink/rewrite"
 )
 
@@ -54,9 +55,9 @@ func (c *converter) workbookPage(sheets []content.Sheet) (*document, error) {
 	if err != nil {
 		return nil, err
 	}
-	page.head.add(literal("<style>" + workbookStyle + closedSheetRules(len(sheets)) + "</style>"))
-	page.tail.add(literal(tabs(sheets)))
-	converted := map[*mhtml.Part]*rope{}
+	page.head.Add(rope.Text("<style>" + workbookStyle + closedSheetRules(len(sheets)) + "</style>"))
+	page.tail.Add(rope.Text(tabs(sheets)))
+	converted := map[*mhtml.Part]*rope.Rope{}
 	for i, sheet := range sheets {
 		target := sheet.Link.Target
 		if converted[target] == nil {
@@ -66,7 +67,7 @@ func (c *converter) workbookPage(sheets []content.Sheet) (*document, error) {
 			return nil, err
 		}
 		opening := fmt.Sprintf(`<section class="relink-sheet" id="relink-sheet-%d"><h2>%s</h2>`, i, html.EscapeString(sheet.Name))
-		page.tail.add(literal(opening), piece{source: converted[target]}, literal("</section>\n"))
+		page.tail.Add(rope.Text(opening), rope.Of(converted[target]), rope.Text("</section>\n"))
 	}
 	return page, nil
 }
@@ -75,18 +76,18 @@ func isWorksheet(sheet content.Sheet) bool {
 	return sheet.Link.Target != nil && sheet.Link.Target.IsHTML()
 }
 
-func (c *converter) worksheet(page *document, sheet content.Sheet) (*rope, error) {
+func (c *converter) worksheet(page *document, sheet content.Sheet) (*rope.Rope, error) {
 	if !isWorksheet(sheet) {
 		c.noteMissing(sheet.Link.URL)
-		return join(literal("<p>This sheet is not in the archive.</p>")), nil
+		return rope.Join(rope.Text("<p>This sheet is not in the archive.</p>")), nil
 	}
 	c.loaded[sheet.Link.Target] = true
-	d, text, err := c.convertPart(sheet.Link.Target, nil, asWorksheet)
+	d, err := c.convertPart(sheet.Link.Target, nil, asWorksheet)
 	if err != nil {
 		return nil, err
 	}
 	page.share(d)
-	return text, nil
+	return &d.whole, nil
 }
 
 // closedSheetRules hide the sheets of closed tabs. A quick second Enter can close a tab before it has lost

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/relink/relink/mhtml/content"
+	"github.com/relink/relink/mhtml/internal/rope"
 	"github.com/relink/relink/rewrite/sanitize"
 )
 
@@ -59,40 +60,29 @@ func (r *renderer) assemble() {
 	}
 
 	// These come first, since they decide which pictures are shared.
-	blocks := r.expandBlocks()
-	bodyStyles := &Markup{}
+	var blocks, bodyStyles, start rope.Rope
+	r.expandBlocks(&blocks)
 	for _, styles := range r.styles {
-		r.expand(bodyStyles, styles)
+		r.expand(&bodyStyles, styles)
 	}
-	start, end := r.wrapper()
+	end := r.openWrapper(&start)
 
-	page.Styles = r.ownStyles()
-	page.Styles.addMarkup(bodyStyles)
-	page.Body = join(start, blocks, end)
+	page.Styles = &Markup{}
+	page.Styles.text.Add(rope.Text(r.ownStyles()), r.sharedRules(), bodyStyles.AsPiece())
+	page.Body = &Markup{}
+	page.Body.text.Add(start.AsPiece(), blocks.AsPiece(), end)
+	styles := rope.Of(&page.Styles.text)
+	whole := &page.whole.text
 	if r.Fragment {
-		page.whole = join(start, page.Styles, blocks, end)
+		whole.Add(start.AsPiece(), styles, blocks.AsPiece(), end)
 	} else {
-		page.whole = join(r.head(), page.Styles, literal("</head>"), page.Body, literal("</html>\n"))
+		whole.Add(rope.Bytes(r.head()), styles, rope.Text("</head>"), rope.Of(&page.Body.text), rope.Text("</html>\n"))
 	}
-	r.fail(r.account.Fits(page.whole.size))
+	r.fail(r.account.Fits(whole.Size()))
 }
 
-func literal(text string) *Markup {
-	out := &Markup{}
-	out.addString(text)
-	return out
-}
-
-func join(all ...*Markup) *Markup {
-	out := &Markup{pieces: make([]piece, 0, len(all))}
-	for _, markup := range all {
-		out.addMarkup(markup)
-	}
-	return out
-}
-
-func (r *renderer) expandBlocks() *Markup {
-	out := &Markup{}
+func (r *renderer) expandBlocks(out *rope.Rope) {
+	out.Grow(len(r.blocks))
 	for _, b := range r.blocks {
 		if b.replaced == nil {
 			r.expand(out, b.text)
@@ -100,33 +90,53 @@ func (r *renderer) expandBlocks() *Markup {
 		}
 		size, err := b.replaced.WriteTo(io.Discard)
 		r.fail(err)
-		out.addSource(b.replaced, size)
+		out.Add(rope.Of(measured{b.replaced, size}))
 	}
-	return out
 }
 
-// wrapper returns the tags of the element around all bodies.
-func (r *renderer) wrapper() (start, end *Markup) {
+// measured makes a [rope.Source] of the caller's markup.
+type measured struct {
+	io.WriterTo
+	size int64
+}
+
+func (m measured) Size() int64 { return m.size }
+
+// openWrapper adds the start tag of the element around all bodies, and returns its end tag.
+func (r *renderer) openWrapper(out *rope.Rope) rope.Piece {
 	switch {
 	case r.Fragment:
-		return literal(`<section class="relink-fragment ` + r.Scope + `" style="` + fragmentStyle + `">`), literal("</section>\n")
+		out.Add(rope.Text(`<section class="relink-fragment ` + r.Scope + `" style="` + fragmentStyle + `">`))
+		return rope.Text("</section>\n")
 	case r.owner == nil:
-		return literal("<body>"), literal("</body>")
+		out.Add(rope.Text("<body>"))
+	default:
+		r.expand(out, r.owner.OpenBody())
 	}
-	start = &Markup{}
-	r.expand(start, r.owner.OpenBody())
-	return start, literal("</body>")
+	return rope.Text("</body>")
 }
 
+// root returns the selector of the element around all bodies.
+func (r *renderer) root() string {
+	if r.Fragment {
+		return "." + r.Scope
+	}
+	return documentRoot
+}
+
+const documentRoot = ":root"
+
+// plainTextStyles are all that most pages without HTML need, and so are made only once.
+var plainTextStyles = styleElement(documentRules+textRules, documentRoot)
+
 // ownStyles returns the styles that come before those of the bodies.
-func (r *renderer) ownStyles() *Markup {
-	out := &Markup{}
-	root := ":root"
+func (r *renderer) ownStyles() string {
 	rules := ""
 	switch {
 	case r.Fragment:
-		root = "." + r.Scope
 		rules = fragmentRules
+	case r.owner == nil && r.hasText && !r.hasNotes:
+		return plainTextStyles
 	case r.owner == nil:
 		rules = documentRules
 	}
@@ -136,15 +146,18 @@ func (r *renderer) ownStyles() *Markup {
 	if r.hasNotes {
 		rules += noteRules
 	}
-	if rules != "" {
-		out.addString("<style>" + strings.ReplaceAll(rules, "$", root) + "</style>\n")
+	return styleElement(rules, r.root())
+}
+
+func styleElement(rules, root string) string {
+	if rules == "" {
+		return ""
 	}
-	r.addSharedRules(out, root)
-	return out
+	return "<style>" + strings.ReplaceAll(rules, "$", root) + "</style>\n"
 }
 
 // head returns a document up to its styles.
-func (r *renderer) head() *Markup {
+func (r *renderer) head() []byte {
 	out := append(make([]byte, 0, 768), r.doctype...)
 	out = append(out, `<html><head><meta charset="utf-8">`...)
 	if r.page.Policy != "" {
@@ -159,10 +172,7 @@ func (r *renderer) head() *Markup {
 	}
 	out = append(out, "<title>"...)
 	out = sanitize.AppendText(out, r.page.Title)
-	out = append(out, "</title>\n"...)
-	head := &Markup{}
-	head.addBytes(out)
-	return head
+	return append(out, "</title>\n"...)
 }
 
 // hashedScope names a fragment after all that decides its style rules. The hash is

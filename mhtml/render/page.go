@@ -34,7 +34,7 @@ type Page struct {
 	// Policy is the content security policy that a document carries, and that a fragment needs no more than.
 	Policy string
 
-	whole   *Markup
+	whole   Markup
 	content *content.Content
 }
 
@@ -48,7 +48,7 @@ func (p *Page) WriteTo(w io.Writer) (int64, error) { return p.whole.WriteTo(w) }
 func (p *Page) Bytes() []byte { return p.whole.Bytes() }
 
 // Size returns a close upper bound on the number of bytes that [Page.WriteTo] writes.
-func (p *Page) Size() int64 { return p.whole.size }
+func (p *Page) Size() int64 { return p.whole.text.Size() }
 
 // Attachment is one of a message's files.
 type Attachment struct {

@@ -48,10 +48,20 @@ func withSource(sources []string, source string) []string {
 	return append(sources, source)
 }
 
+// closedPolicy is that of most pages, which load from nowhere.
+var closedPolicy = policyFor(nil, nil)
+
 // policy returns the content security policy.
 func (s *policySources) policy() string {
-	media := strings.Join(append([]string{"data:"}, s.media...), " ")
-	sheets := strings.Join(append([]string{"'unsafe-inline'"}, s.sheets...), " ")
+	if s.media == nil && s.sheets == nil {
+		return closedPolicy
+	}
+	return policyFor(s.media, s.sheets)
+}
+
+func policyFor(mediaSources, sheetSources []string) string {
+	media := strings.Join(append([]string{"data:"}, mediaSources...), " ")
+	sheets := strings.Join(append([]string{"'unsafe-inline'"}, sheetSources...), " ")
 	return "default-src 'none'; img-src " + media + "; font-src " + media + "; media-src " + media +
 		"; style-src " + sheets + "; base-uri 'none'; form-action 'none'"
 }

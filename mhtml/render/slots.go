@@ -6,6 +6,7 @@ import (
 	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/dataurl"
+	"github.com/relink/relink/mhtml/internal/rope"
 	"github.com/relink/relink/rewrite/sanitize"
 )
 
@@ -19,7 +20,7 @@ type slot struct {
 	fragment string
 
 	sheet    []byte // sanitized, with placeholders of its own
-	expanded *Markup
+	expanded *rope.Rope
 }
 
 // place is where a file's URL stands.
@@ -50,6 +51,8 @@ func placeOf(l *mhtml.Link) place {
 	return inAttribute
 }
 
+func (p place) isCSS() bool { return p >= inStyleAttribute }
+
 func (p place) isBackground() bool {
 	return p == inBackgroundAttribute || p == inStyleAttribute || p == inSheet
 }
@@ -64,10 +67,10 @@ func (r *renderer) placeholder(s slot) string {
 }
 
 // expand adds sanitized text to markup, with its placeholders filled in.
-func (r *renderer) expand(out *Markup, text []byte) {
+func (r *renderer) expand(out *rope.Rope, text []byte) {
 	for r.err == nil {
 		before, number, after, found := sanitize.CutPlaceholder(text)
-		out.addBytes(before)
+		out.Add(rope.Bytes(before))
 		if !found {
 			return
 		}
@@ -75,16 +78,16 @@ func (r *renderer) expand(out *Markup, text []byte) {
 		if s.file != nil {
 			r.addFileURL(out, s)
 		} else {
-			out.addMarkup(r.expandedSheet(s))
+			out.Add(r.expandedSheet(s).AsPiece())
 		}
-		r.fail(r.account.Fits(out.size))
+		r.fail(r.account.Fits(out.Size()))
 		text = after
 	}
 }
 
-func (r *renderer) expandedSheet(s *slot) *Markup {
+func (r *renderer) expandedSheet(s *slot) *rope.Rope {
 	if s.expanded == nil {
-		s.expanded = &Markup{}
+		s.expanded = &rope.Rope{}
 		r.expand(s.expanded, s.sheet)
 	}
 	return s.expanded
@@ -102,29 +105,26 @@ const (
 	maxProperty = 2_000_000
 )
 
-func (r *renderer) addFileURL(out *Markup, s *slot) {
-	f := s.file
+func (r *renderer) addFileURL(out *rope.Rope, s *slot) {
 	if r.share(s) {
-		out.addString(sharedReference(s))
+		out.Add(rope.Text(sharedReference(s)))
 		return
 	}
-	isCSS := s.place >= inStyleAttribute
-	if isCSS {
-		out.addString("url(")
-	}
-	out.addSource(f.data, f.data.MaxLen())
+	fragment := ""
 	if s.fragment != "" {
-		out.addString("#" + uri.Escape(uri.Unescape(s.fragment[len("#"):]), uri.Component))
+		fragment = "#" + uri.Escape(uri.Unescape(s.fragment[len("#"):]), uri.Component)
 	}
-	if isCSS {
-		out.addString(")")
+	if s.place.isCSS() {
+		out.Add(rope.Text("url("), rope.Of(s.file.data), rope.Text(fragment+")"))
+	} else {
+		out.Add(rope.Of(s.file.data), rope.Text(fragment))
 	}
 }
 
 // share reports whether a use of a file refers to the page's one copy, and notes that the copy is needed.
 func (r *renderer) share(s *slot) bool {
 	f := s.file
-	size := f.data.MaxLen()
+	size := f.data.Size()
 	switch {
 	case s.fragment != "" || size < minSharedSize:
 		return false
@@ -153,48 +153,46 @@ func sharedReference(s *slot) string {
 	switch {
 	case s.place == inImageSource || s.place == inBackgroundAttribute:
 		return stand
-	case s.file.data.MaxLen() > maxProperty:
+	case s.file.data.Size() > maxProperty:
 		return "url(" + stand + ")"
 	}
 	return "var(" + s.file.property() + ")"
 }
 
-// addSharedRules writes the pictures that are used too often to repeat. Root selects the element around all bodies.
-func (r *renderer) addSharedRules(out *Markup, root string) {
+// sharedRules returns the <style> with the pictures that are used too often to repeat.
+func (r *renderer) sharedRules() rope.Piece {
 	if len(r.shared) == 0 {
-		return
+		return rope.Piece{}
 	}
-	out.addString("<style>")
+	out := rope.Join(rope.Text("<style>"))
 	for _, f := range r.shared {
-		image := &Markup{}
-		image.addString("url(")
-		image.addSource(f.data, f.data.MaxLen())
-		image.addString(")")
-		fitsProperty := f.data.MaxLen() <= maxProperty
-		addRule := func(before, after string) {
-			out.addString(before)
-			out.addMarkup(image)
-			out.addString(after)
-		}
-		if fitsProperty {
-			addRule(root+"{"+f.property()+":", "}")
-			image = &Markup{}
-			image.addString("var(" + f.property() + ")")
-		}
-		within := ":where(" + root + ") "
-		if r.Fragment {
-			within = root + " " // It must outweigh the fragment's reset.
-		}
-		_, mark := uri.CutFragment(dataurl.Stand(f.number))
-		if f.sharedIn[inImageSource] {
-			addRule(within+`img[src$="`+mark+`"]{content:`, "}")
-		}
-		if f.sharedIn[inBackgroundAttribute] {
-			addRule(within+`:where([background$="`+mark+`"]){background-image:`, "}")
-		}
-		if f.sharedIn[inStyleAttribute] && !fitsProperty {
-			addRule(within+`[style*="`+mark+`)"]{background-image:`, "!important}")
-		}
+		r.addSharedRules(out, f)
 	}
-	out.addString("</style>\n")
+	out.Add(rope.Text("</style>\n"))
+	return rope.Of(out)
+}
+
+func (r *renderer) addSharedRules(out *rope.Rope, f *file) {
+	image := rope.Of(rope.Join(rope.Text("url("), rope.Of(f.data), rope.Text(")")))
+	addRule := func(before, after string) { out.Add(rope.Text(before), image, rope.Text(after)) }
+	root := r.root()
+	fitsProperty := f.data.Size() <= maxProperty
+	if fitsProperty {
+		addRule(root+"{"+f.property()+":", "}")
+		image = rope.Text("var(" + f.property() + ")")
+	}
+	within := ":where(" + root + ") "
+	if r.Fragment {
+		within = root + " " // It must outweigh the fragment's reset.
+	}
+	_, mark := uri.CutFragment(dataurl.Stand(f.number))
+	if f.sharedIn[inImageSource] {
+		addRule(within+`img[src$="`+mark+`"]{content:`, "}")
+	}
+	if f.sharedIn[inBackgroundAttribute] {
+		addRule(within+`:where([background$="`+mark+`"]){background-image:`, "}")
+	}
+	if f.sharedIn[inStyleAttribute] && !fitsProperty {
+		addRule(within+`[style*="`+mark+`)"]{background-image:`, "!important}")
+	}
 }

@@ -27,8 +27,8 @@ func TestURLsHoldTheirContent(t *testing.T) {
 
 		var written strings.Builder
 		length, err := streamed.WriteTo(&written)
-		if err != nil || length != int64(written.Len()) || length > streamed.MaxLen() {
-			t.Fatalf("wrote %d bytes, said %d, and promised at most %d (%v)", written.Len(), length, streamed.MaxLen(), err)
+		if err != nil || length != int64(written.Len()) || length > streamed.Size() {
+			t.Fatalf("wrote %d bytes, said %d, and promised at most %d (%v)", written.Len(), length, streamed.Size(), err)
 		}
 		for _, url := range []string{written.String(), dataurl.Bytes("image/png", content)} {
 			mediaType, got, ok := dataurl.Parse(url)

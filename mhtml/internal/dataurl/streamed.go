@@ -38,8 +38,8 @@ func Of(mediaType string, source Source) (*Streamed, error) {
 	return u, nil
 }
 
-// MaxLen returns a bound on the URL's length. For a part in base64 it is within 3% of it.
-func (u *Streamed) MaxLen() int64 { return u.maxLen }
+// Size returns a bound on the URL's length. For a part in base64 it is within 3% of it.
+func (u *Streamed) Size() int64 { return u.maxLen }
 
 // WriteTo writes the URL. Decoding and encoding again is quicker than checking
 // that the part's own base64 holds nothing else.
