@@ -7,37 +7,12 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
-	"strconv"
-	"strings"
 	"sync"
-	"syscall"
 	"time"
-
-	"github.com/zeebo/xxh3"
 )
-
-const (
-	tempPrefix = ".relink-"
-	tempSuffix = ".tmp"
-)
-
-// newTempName returns an unused name for unfinished work in a folder.
-func newTempName(folder string) string {
-	return tempName(folder, rand.Uint64()) //nolint:gosec // It is created exclusively.
-}
-
-func tempName(folder string, number uint64) string {
-	return folder + string(filepath.Separator) + tempPrefix + strconv.FormatUint(number, 36) + tempSuffix
-}
-
-// IsTemp reports whether a file name is that of unfinished work, which a kill can leave behind.
-func IsTemp(name string) bool {
-	return strings.HasPrefix(name, tempPrefix) && strings.HasSuffix(name, tempSuffix)
-}
 
 // Options says how a file is written.
 type Options struct {
@@ -52,6 +27,11 @@ type Options struct {
 	Guard func(path string) error
 	// MakeFolder, if set, is called to make the file's folder when that is missing.
 	MakeFolder func() error
+}
+
+// isPlain reports whether a file needs no more than its content and permissions.
+func (o *Options) isPlain() bool {
+	return o.Like == nil && o.ModTime.IsZero() && !o.Exclusive && !o.Sync
 }
 
 func (o *Options) guard(path string) error {
@@ -80,12 +60,12 @@ func (o *Options) inFolder(folder string, create func() error) error {
 
 var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 64<<10) }}
 
-// File is a file being written under a temporary name.
+// File is a file being written, which is not yet in its place.
 type File struct {
 	*bufio.Writer
-	temp *os.File // nil once committed or discarded
-	path string
-	opts Options
+	draft draft // nil once committed or discarded
+	path  string
+	opts  Options
 }
 
 // Create starts a file, and makes its folder if that is missing.
@@ -95,32 +75,25 @@ func Create(path string, opts Options) (*File, error) {
 	}
 	folder := opts.TempDir
 	if folder == "" {
-		folder = filepath.Dir(path)
+		folder = folderOf(path)
 	}
-	name := newTempName(folder)
-	if opts.Exclusive { // A fixed name lets the next run clear what a kill leaves.
-		name = tempName(folder, xxh3.HashString(filepath.Base(path)))
-		_ = os.Remove(name) // If it stays, creating it fails.
+	d, err := newDraft(path, folder, &opts)
+	if err != nil {
+		return nil, failure(path, err)
 	}
-	f := &File{path: path, opts: opts}
-	if err := f.open(name); err != nil {
-		return nil, err
-	}
-	return f, nil
+	return newFile(path, d, &opts), nil
 }
 
-func (f *File) open(name string) error {
-	err := f.opts.inFolder(filepath.Dir(name), func() (err error) {
-		// O_NONBLOCK means nothing to a regular file, and spares package os the calls that set and clear it.
-		f.temp, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, f.opts.Perm)
-		return err
-	})
-	if err != nil {
-		return failure(f.path, err)
-	}
-	f.Writer = buffers.Get().(*bufio.Writer)
-	f.Reset(f.temp)
-	return nil
+// folderOf is [filepath.Dir] without the work of cleaning the path.
+func folderOf(path string) string {
+	folder, _ := filepath.Split(path)
+	return folder + "."
+}
+
+func newFile(path string, d draft, opts *Options) *File {
+	buffer := buffers.Get().(*bufio.Writer)
+	buffer.Reset(d)
+	return &File{Writer: buffer, draft: d, path: path, opts: *opts}
 }
 
 // failure names the file that the caller asked for, not the temporary one.
@@ -145,45 +118,29 @@ func (f *File) Commit(check func() error) error {
 			return err
 		}
 	}
-	if err := os.Rename(f.temp.Name(), f.path); err != nil {
+	if err := f.draft.publish(f.path); err != nil {
 		return failure(f.path, err)
 	}
-	f.temp = nil
+	f.draft = nil
 	if f.opts.Sync {
 		return SyncFolder(filepath.Dir(f.path))
 	}
 	return nil
 }
 
-// finish completes and closes the temporary file.
+// finish writes what is buffered and completes the draft.
 func (f *File) finish() error {
 	if err := f.Flush(); err != nil {
 		return err
 	}
-	if f.opts.Like != nil {
-		if err := f.opts.Like.applyTo(f.temp); err != nil {
-			return err
-		}
-	}
-	if !f.opts.ModTime.IsZero() {
-		if err := os.Chtimes(f.temp.Name(), time.Time{}, f.opts.ModTime); err != nil {
-			return err
-		}
-	}
-	if f.opts.Sync {
-		if err := f.temp.Sync(); err != nil {
-			return err
-		}
-	}
-	return f.temp.Close()
+	return f.draft.complete(&f.opts)
 }
 
 // Discard drops the file, unless it was committed.
 func (f *File) Discard() {
-	if f.temp != nil {
-		_ = f.temp.Close() // Its content is being thrown away.
-		_ = os.Remove(f.temp.Name())
-		f.temp = nil
+	if f.draft != nil {
+		f.draft.discard()
+		f.draft = nil
 	}
 	if f.Writer != nil {
 		f.Reset(nil)
@@ -208,6 +165,10 @@ func Write(path string, content io.WriterTo, opts Options, check func() error) e
 	if err != nil {
 		return err
 	}
+	return f.commitContent(content, check)
+}
+
+func (f *File) commitContent(content io.WriterTo, check func() error) error {
 	defer f.Discard()
 	if err := f.fill(content); err != nil {
 		return err

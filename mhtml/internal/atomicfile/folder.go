@@ -89,11 +89,13 @@ func (f *Folder) Write(name string, content io.WriterTo, perm fs.FileMode) error
 	}
 
 	staged := filepath.Join(f.stage, local)
-	file := &File{path: path, opts: Options{Perm: perm}}
-	file.opts.MakeFolder = func() error { return os.MkdirAll(filepath.Dir(staged), FolderPerm(perm)) }
-	if err := file.open(staged); err != nil {
-		return err
+	opts := &Options{Perm: perm}
+	opts.MakeFolder = func() error { return os.MkdirAll(filepath.Dir(staged), FolderPerm(perm)) }
+	named, err := openNamed(staged, opts)
+	if err != nil {
+		return failure(path, err)
 	}
+	file := newFile(path, named, opts)
 	defer file.Discard()
 	if err := file.fill(content); err != nil {
 		return err
@@ -101,7 +103,7 @@ func (f *Folder) Write(name string, content io.WriterTo, perm fs.FileMode) error
 	if err := file.finish(); err != nil {
 		return failure(path, err)
 	}
-	file.temp = nil // It stays where it is.
+	file.draft = nil // It stays where it is.
 
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
