@@ -94,6 +94,15 @@ var (
 	vmlRules  = rulesUnder("v:")
 )
 
+// ruleAttributes rules out most attributes for which there is no rule.
+var ruleAttributes = func() *markup.AttrFilter {
+	var filter markup.AttrFilter
+	for _, rule := range attributeRules {
+		filter.Add(rule.attribute)
+	}
+	return &filter
+}()
+
 // rulesUnder returns the rules for one family of elements.
 func rulesUnder(prefix string) *markup.Table[[]*attributeRule] {
 	byElement := map[string][]*attributeRule{}

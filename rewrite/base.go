@@ -52,6 +52,7 @@ func (p *page) useBaseElement(tok *markup.Token) {
 
 // passBase makes a <base> hold from here on.
 func (p *page) passBase(tok *markup.Token) {
+	p.guessedWrong = p.guessesBase && p.knowsOwnBase
 	p.useBaseElement(tok)
 	p.passedBase = true
 }
@@ -78,7 +79,7 @@ func (p *page) finalBase() base {
 func (p *page) findOwnBase() {
 	p.ownBase = p.outerBase
 	p.knowsOwnBase = true
-	if !mayHoldBase(p.layer.text, p.xml) {
+	if p.guessesBase || !mayHoldBase(p.layer.text, p.xml) {
 		return
 	}
 	scanner := markup.NewScanner(p.layer.text, p.xml)

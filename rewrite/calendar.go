@@ -105,7 +105,7 @@ func (s *scan) readURIValue(value *layer, ref Ref) {
 func (s *scan) readHTMLValue(value layer) {
 	first := len(s.refs)
 	nested := page{scan: s, layer: &value, withText: true}
-	nested.read(nil)
+	nested.read()
 	for i := first; i < len(s.refs); i++ {
 		s.refs[i].inText = true
 	}

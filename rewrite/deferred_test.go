@@ -14,10 +14,10 @@ import (
 // Without Visit the scanner puts off tree construction, which must not change what it finds.
 func TestVisitChangesNoReference(t *testing.T) {
 	names := strings.Fields(`table table table td td tr caption col colgroup form select head body frame frameset template svg math
-		desc image a p b base style title textarea noscript plaintext`)
+		svg template g mi br font html script desc image a p b base style title textarea noscript plaintext`)
 	const attributes = ` href=a src=b background=c action=d profile=e style="f:url(g)">`
-	describe := func(t *rapid.T, src string, visit func(*rewrite.Token)) []string {
-		doc, err := rewrite.Scan([]byte(src), rewrite.SyntaxHTML, &rewrite.Options{Base: "http://h/", TextLinks: true, Visit: visit})
+	describe := func(t *rapid.T, src string, textLinks bool, visit func(*rewrite.Token)) []string {
+		doc, err := rewrite.Scan([]byte(src), rewrite.SyntaxHTML, &rewrite.Options{Base: "http://h/", TextLinks: textLinks, Visit: visit})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -29,11 +29,12 @@ func TestVisitChangesNoReference(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		src := ""
-		for _, name := range rapid.SliceOfN(rapid.SampledFrom(names), 1, 12).Draw(t, "names") {
-			src += rapid.SampledFrom([]string{"<" + name + attributes, "<" + name + ">", "</" + name + ">", "<!---->www.t "}).Draw(t, "form")
+		for _, name := range rapid.SliceOfN(rapid.SampledFrom(names), 1, 16).Draw(t, "names") {
+			src += rapid.SampledFrom([]string{"<" + name + attributes, "<" + name + ">", "<" + name + "/>", "</" + name + ">", "</" + name + ">", "<!---->www.t ", "{f:url(h)}"}).Draw(t, "form")
 		}
-		with := describe(t, src, func(*rewrite.Token) {})
-		without := describe(t, src, nil)
+		textLinks := rapid.Bool().Draw(t, "textLinks")
+		with := describe(t, src, textLinks, func(*rewrite.Token) {})
+		without := describe(t, src, textLinks, nil)
 		if !slices.Equal(with, without) {
 			t.Fatalf("%s holds %q, or with Visit %q", src, without, with)
 		}

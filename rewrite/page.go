@@ -22,36 +22,70 @@ type page struct {
 	ownBase      base // what holds after it
 	knowsOwnBase bool
 	passedBase   bool
+	guessesBase  bool // outerBase stands in for ownBase until a <base> shows that to be wrong
+	guessedWrong bool
 	objectBase   base // of the <object> or <applet> being read
 
 	commentOf *page // the page that holds this one as a conditional comment
 }
 
-func (p *page) read(visit func(*Token)) {
+// read finds the references.
+func (p *page) read() {
 	scanner := markup.NewScanner(p.layer.text, p.xml)
 	defer scanner.Release()
-	if visit == nil || p.Shallow {
+	scanner.DeferTree()
+	if p.withText {
+		for p.err == nil && scanner.Next() {
+			p.readCurrent(scanner)
+		}
+		return
+	}
+	for p.err == nil && scanner.Skim(ruleAttributes) {
+		p.readCurrent(scanner)
+	}
+}
+
+// readAndVisit is read that also shows each token to Options.Visit.
+func (p *page) readAndVisit() {
+	scanner := markup.NewScanner(p.layer.text, p.xml)
+	defer scanner.Release()
+	if p.Shallow {
 		scanner.DeferTree()
 	}
-	tok := &scanner.Token
-	visited := Token{Token: tok, Document: p.document}
+	visited := Token{Token: &scanner.Token, Document: p.document, Base: p.currentBase().url}
 	for p.err == nil && scanner.Next() {
 		firstRef := len(p.refs)
-		if !tok.Dropped {
-			p.readToken(tok)
+		passedBase := p.passedBase
+		p.readCurrent(scanner)
+		if p.err != nil {
+			return
 		}
-		if len(p.refs) > firstRef && scanner.IsDropped() {
-			p.refs = p.refs[:firstRef]
-		}
-		if visit != nil && p.err == nil {
-			visited.Refs = p.refs[firstRef:]
+		if p.passedBase != passedBase {
 			visited.Base = p.currentBase().url
-			visit(&visited)
 		}
+		if len(p.refs) == firstRef {
+			p.Visit(&visited)
+			continue
+		}
+		visited.Refs = p.refs[firstRef:]
+		p.Visit(&visited)
+		visited.Refs = nil
 		if p.AttributesOnly {
 			clear(p.refs)
 			p.refs = p.refs[:0]
 		}
+	}
+}
+
+// readCurrent adds the references of the scanner's token, unless a browser discards that.
+func (p *page) readCurrent(scanner *markup.Scanner) {
+	if scanner.Token.Dropped {
+		return
+	}
+	firstRef := len(p.refs)
+	p.readToken(&scanner.Token)
+	if len(p.refs) > firstRef && scanner.IsDropped() {
+		p.refs = p.refs[:firstRef]
 	}
 }
 
@@ -93,7 +127,10 @@ func (p *page) readTag(tok *markup.Token) {
 	rules := rulesFor(tok)
 	var applied uint64 // a bit for each rule, since a browser ignores a repeated attribute
 	for i := range attrs {
-		n := ruleIndex(rules, tok, &attrs[i])
+		n := -1
+		if ruleAttributes.Passes(&attrs[i]) {
+			n = ruleIndex(rules, tok, &attrs[i])
+		}
 		if n >= 0 && applied&(1<<n) == 0 {
 			applied |= 1 << n
 			p.readAttribute(tok, &attrs[i], rules[n])
@@ -197,7 +234,7 @@ func (p *page) readSrcdoc(value layer) {
 		return
 	}
 	nested := page{scan: p.scan, layer: &value, depth: p.depth + 1, outerBase: p.currentBase(), withText: p.withText}
-	nested.read(nil)
+	nested.read()
 }
 
 func (p *page) readStyle(tok *markup.Token) {
@@ -222,5 +259,5 @@ func (p *page) readConditionalComment(tok *markup.Token) {
 	end := tok.Start + len(bytes.TrimRight(raw, "-!>"))
 	inside := p.layer.inner(between(tok.Start+len("<!--"), end))
 	nested := page{scan: p.scan, layer: &inside, outerBase: p.currentBase(), commentOf: p}
-	nested.read(nil)
+	nested.read()
 }

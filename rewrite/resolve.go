@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/uri"
 )
 
@@ -104,17 +105,7 @@ func mergePaths(base uri.URI, path string) string {
 
 // hasDotSegment reports whether any segment starts with a dot.
 func hasDotSegment(path string) bool {
-	// A URL has fewer dots than slashes, so the search is for those.
-	for {
-		dot := strings.IndexByte(path, '.')
-		if dot <= 0 {
-			return dot == 0
-		}
-		if path[dot-1] == '/' {
-			return true
-		}
-		path = strings.TrimLeft(path[dot:], ".")
-	}
+	return strings.HasPrefix(path, ".") || ascii.ContainsPair(path, '/', '.')
 }
 
 // removeDotSegments is section 5.2.4.

@@ -56,6 +56,9 @@ type Options struct {
 	MaxNesting int
 	// MaxOutput bounds the bytes of all resolved URLs. Zero means [DefaultMaxOutput].
 	MaxOutput int64
+	// Keep, if set, says which references the caller wants. The others are left out.
+	// The reference is valid only during the call.
+	Keep func(*Ref) bool
 	// Visit, if set, sees each token of HTML or XML once its references are known.
 	// It does not see into srcdoc or comments. The token is valid only during the call.
 	Visit func(*Token)
@@ -127,8 +130,7 @@ func (s *scan) read(syntax Syntax) {
 	given := base{url: s.Base}
 	switch syntax {
 	case SyntaxHTML, SyntaxXML:
-		page := page{scan: s, layer: top, outerBase: given, xml: syntax == SyntaxXML, withText: s.TextLinks}
-		page.read(s.Visit)
+		s.readPage(page{scan: s, layer: top, outerBase: given, xml: syntax == SyntaxXML, withText: s.TextLinks})
 	case SyntaxCSS:
 		s.readCSS(top, Ref{}, given)
 	case SyntaxText:
@@ -139,6 +141,26 @@ func (s *scan) read(syntax Syntax) {
 	case SyntaxCalendar:
 		s.readCalendar(top)
 	}
+}
+
+// readPage reads the top page. Hardly any has a link before its <base>, so it is
+// cheaper to read those twice than to look ahead in all. A Visit cannot be taken back.
+func (s *scan) readPage(p page) {
+	if s.Visit != nil {
+		p.readAndVisit()
+		return
+	}
+	guessing := p
+	guessing.guessesBase = true
+	guessing.read()
+	if !guessing.guessedWrong {
+		return
+	}
+	clear(s.refs)
+	s.refs = s.refs[:0]
+	s.urlBytes = 0
+	s.err = nil
+	p.read()
 }
 
 // resolve keeps count, because a long base under many short references multiplies the input.
@@ -184,6 +206,11 @@ func (s *scan) record(ref *Ref) {
 		s.refs = slices.Grow(s.refs, s.expectedRefs(ref.Span.End))
 	}
 	s.refs = append(s.refs, *ref)
+	last := len(s.refs) - 1
+	if s.Keep != nil && !s.Keep(&s.refs[last]) {
+		s.refs[last] = Ref{}
+		s.refs = s.refs[:last]
+	}
 }
 
 // expectedRefs guesses how many references follow an offset, from how many came before it.

@@ -72,6 +72,13 @@ var tagDelimiters = [256]uint8{
 
 // wordEnd returns the first offset from i on whose byte ends a word of the given kind.
 func wordEnd(text []byte, i int, kind uint8) int {
+	for i+ascii.WordSize < len(text) {
+		i += ascii.WordAt(text, i).BelowLetters().First()
+		if tagDelimiters[text[i]]&kind != 0 {
+			return i
+		}
+		i++
+	}
 	for i < len(text) && tagDelimiters[text[i]]&kind == 0 {
 		i++
 	}

@@ -2,52 +2,37 @@ package markup
 
 import (
 	"bytes"
-	"io"
 
-	"golang.org/x/net/html"
+	"github.com/relink/relink/internal/ascii"
 )
 
-// declarationReader reads comments, doctypes and CDATA sections with x/net/html's tokenizer.
-type declarationReader struct {
-	tokenizer *html.Tokenizer
-	rest      []byte
-	longest   int // the length of the longest declaration, which the tokenizer's buffer has grown to
+// readDeclaration returns the kind and length of the comment, doctype or CDATA section that
+// text begins with (HTML standard, 13.2.5.41 to 71). A CDATA section is Text.
+func readDeclaration(text []byte, allowCDATA bool) (Kind, int) {
+	switch {
+	case bytes.HasPrefix(text, []byte("<!--")):
+		return Comment, commentLength(text)
+	case allowCDATA && bytes.HasPrefix(text, []byte("<![CDATA[")):
+		return Text, lengthThrough(text, "]]>")
+	case ascii.HasPrefixFold(text, "<!doctype"):
+		return Doctype, lengthThrough(text, ">")
+	}
+	return Comment, lengthThrough(text, ">") // The standard calls it a bogus comment.
 }
 
-// Read stops after each ">". Every declaration ends in one, so the tokenizer
-// holds nothing afterwards and can go on at another offset.
-func (r *declarationReader) Read(p []byte) (int, error) {
-	if len(r.rest) == 0 {
-		return 0, io.EOF
+// commentLength finds "-->", which may share its dashes with the opening, or "--!>", which may not.
+func commentLength(text []byte) int {
+	const opening = len("<!--")
+	for i := ascii.IndexFrom(text, opening, '>'); i < len(text); i = ascii.IndexFrom(text, i+1, '>') {
+		if bytes.HasSuffix(text[:i], []byte("--")) || bytes.HasSuffix(text[opening:i], []byte("--!")) {
+			return i + len(">")
+		}
 	}
-	chunk := r.rest[:min(len(p), len(r.rest))]
-	n := bytes.IndexByte(chunk, '>')
-	if n >= 0 {
-		chunk = chunk[:n+1]
-	}
-	r.rest = r.rest[len(chunk):]
-	return copy(p, chunk), nil
+	return len(text)
 }
 
-// read returns the kind and length of the declaration that text begins with. A CDATA section is Text.
-func (r *declarationReader) read(text []byte, allowCDATA bool) (Kind, int) {
-	if r.tokenizer == nil {
-		r.tokenizer = html.NewTokenizer(r)
-	}
-	r.rest = text
-	r.tokenizer.AllowCDATA(allowCDATA)
-	kind := Comment
-	switch r.tokenizer.Next() {
-	case html.TextToken:
-		kind = Text
-	case html.DoctypeToken:
-		kind = Doctype
-	default:
-	}
-	length := len(r.tokenizer.Raw())
-	r.longest = max(r.longest, length)
-	if len(r.rest) == 0 || len(r.tokenizer.Buffered()) > 0 {
-		r.tokenizer = nil // It has looked ahead, or met the end.
-	}
-	return kind, length
+// lengthThrough measures text through the first closing, or all of it if there is none.
+func lengthThrough(text []byte, closing string) int {
+	_, after, _ := bytes.Cut(text, []byte(closing))
+	return len(text) - len(after)
 }

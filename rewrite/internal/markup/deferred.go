@@ -18,11 +18,13 @@ func (s *Scanner) IsDropped() bool {
 }
 
 func (s *Scanner) mayDrop(e *element) bool {
-	if e == nil {
+	switch {
+	case e == nil || s.Token.Namespace != HTML:
 		return false
-	}
-	if e.rule == tablePart {
+	case e.rule == tablePart:
 		return s.tables.surelyOpen == 0
+	case e == htmlElement || e == bodyElement:
+		return s.templates > 0
 	}
 	return e.traits&droppedOutOfPlace != 0
 }
@@ -31,20 +33,61 @@ func (s *Scanner) mayDrop(e *element) bool {
 func (s *Scanner) deferredTag(e *element) {
 	tok := &s.Token
 	switch {
-	case e == tableElement || e.rule == tablePart:
-		s.tables.see(tok.Kind, e)
-	case e == formElement && tok.Kind == StartTag:
-		s.html.admitForm(tok)
-	case e == formElement:
-		s.html.formPointer = false
-	case tok.Kind == EndTag:
+	case s.html.top() > 0:
+		s.deferredForeignTag(e)
+	case s.html.raw != nil: // Only its own end tag ends raw text.
 		s.html.raw = nil
-	case e.traits&changesReading != 0:
-		s.catchUp()
-	case e.rule == rawText:
-		s.html.raw = e
-	case e.rule == voidInline:
+	case e.traits&changesReading == 0:
+	case e == tableElement || e.rule == tablePart:
+		s.deferredTableTag(e)
+	case tok.Kind == StartTag:
+		s.deferredStartTag(e)
+	case e == templateElement:
+		s.templates = max(s.templates-1, 0)
+	case e == formElement && s.templates == 0:
+		s.html.formPointer = false
+	}
+}
+
+func (s *Scanner) deferredStartTag(e *element) {
+	tok := &s.Token
+	switch e.name {
+	case "form":
+		s.html.admitForm(tok)
+	case "template":
+		s.templates++
+	case "svg":
+		s.html.pushForeign(tok, e, SVG)
+	case "math":
+		s.html.pushForeign(tok, e, MathML)
+	case "image":
 		renameImage(tok)
+	case "frameset":
+		s.catchUp()
+	default:
+		s.html.raw = e
+	}
+}
+
+func (s *Scanner) deferredTableTag(e *element) {
+	if s.templates > 0 { // There a table part decides which other tags are dropped.
+		s.catchUp()
+		return
+	}
+	s.tables.see(s.Token.Kind, e)
+}
+
+// deferredForeignTag reads a tag inside SVG or MathML, whose open elements are all that the stack holds.
+// That is enough until HTML's rules come in, as they never do in an icon.
+func (s *Scanner) deferredForeignTag(e *element) {
+	tok := &s.Token
+	switch {
+	case tok.Kind == StartTag && s.html.takesForeign(e) && !breaksOut(tok, e):
+		s.html.pushForeign(tok, e, s.html.current().namespace)
+	case tok.Kind == EndTag && s.html.findIn(e, SVG) > 0:
+		s.html.endForeign(tok, e)
+	default:
+		s.catchUp()
 	}
 }
 
@@ -71,7 +114,9 @@ func (c *tableCount) see(kind Kind, e *element) {
 func (s *Scanner) catchUp() {
 	end := s.Token.End
 	s.deferred = false
+	s.templates = 0
 	s.html = tree{stack: s.html.stack}
+	s.html.reset()
 	s.Token.End = 0
 	for s.Token.End < end {
 		s.Next()

@@ -34,7 +34,7 @@ const (
 	endsFramesetOK    // after it, a frameset can no longer replace the body
 	htmlIntegration   // an HTML integration point
 	textIntegration   // a MathML text integration point
-	changesReading    // after it, the open elements decide what a tag means
+	changesReading    // it bears on how later tags are read, or is read as another
 	droppedOutOfPlace // as table parts are too
 )
 
@@ -57,6 +57,8 @@ var knownElements = buildElements()
 
 var (
 	aElement        = knownElements["a"]
+	bodyElement     = knownElements["body"]
+	htmlElement     = knownElements["html"]
 	buttonElement   = knownElements["button"]
 	colgroupElement = knownElements["colgroup"]
 	ddElement       = knownElements["dd"]
@@ -85,10 +87,14 @@ const (
 	blockNames = `address article aside blockquote center details dir div dl fieldset figcaption figure
 		footer header hgroup listing main menu nav ol p pre search section summary ul `
 	headingNames   = "h1 h2 h3 h4 h5 h6 "
+	rawTextNames   = "iframe noembed noframes plaintext script style textarea title xmp "
 	tablePartNames = "caption col colgroup tbody td tfoot th thead tr "
 )
 
 var namesByRule = [...]string{
+	// Any other name is ordinary too. These are common, and quicker to look up for being listed.
+	ordinary: `abbr audio canvas circle cite defs del g ins kbd label legend line mark o:p path picture polygon
+		q rect samp stop symbol time use video`,
 	block:      blockNames + "dialog",
 	heading:    headingNames,
 	listItem:   "li dd dt",
@@ -96,7 +102,7 @@ var namesByRule = [...]string{
 	addsMarker: "applet marquee object",
 	voidInline: "area br embed img image keygen wbr",
 	voidPlain:  "base basefont bgsound link meta param source track",
-	rawText:    "iframe noembed noframes plaintext script style textarea title xmp",
+	rawText:    rawTextNames,
 	tablePart:  tablePartNames,
 	ownRule: `body button form frame frameset head hr html input math noscript optgroup option
 		rb rp rt rtc select svg table template`,
@@ -109,7 +115,7 @@ var namesByTrait = map[traits]string{
 	leavesForeign: headingNames + `b big blockquote body br center code dd div dl dt em embed head hr i img li
 		listing menu meta nobr ol p pre ruby s small span strong strike sub sup table tt u ul var`,
 	impliedEnd:        "dd dt li optgroup option p rb rp rt rtc",
-	changesReading:    "frameset math svg template",
+	changesReading:    rawTextNames + tablePartNames + "form frameset image math svg table template",
 	droppedOutOfPlace: "frame head select",
 	belongsInHead:     "base basefont bgsound link meta noframes script style template title",
 	endsFramesetOK: `applet area body br button dd dt embed hr iframe image img keygen li listing marquee

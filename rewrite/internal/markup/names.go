@@ -2,14 +2,15 @@ package markup
 
 import "github.com/relink/relink/internal/ascii"
 
-// intern returns the element for a tag name, and names the token after it.
-func (s *Scanner) intern(name []byte) *element {
-	e := findShortName(name)
+// intern returns the element for the tag's name, and names the token after it.
+func (s *Scanner) intern(nameStart int) *element {
+	tok := &s.Token
+	e := findShortName(tok.source, nameStart, tok.nameEnd)
 	if e == nil {
-		e = s.findOrAddName(name)
+		e = s.findOrAddName(tok.source[nameStart:tok.nameEnd])
 	}
-	s.Token.Name = e.name
-	s.Token.element = e
+	tok.Name = e.name
+	tok.element = e
 	return e
 }
 
@@ -29,51 +30,55 @@ func (s *Scanner) findOrAddName(name []byte) *element {
 	return e
 }
 
-// shortNames is a cache in front of knownElements, which a name of up to eight
-// bytes can be looked up in as one number. Of two names with one hash, it holds the first.
+// shortNames holds the known elements whose names fit in a word, by the hash of that word.
+// Where two have one hash, the later takes the next free place.
 var shortNames = buildShortNames()
 
-const shortNameHashBits = 10
+const (
+	shortNameHashBits = 10
+	shortNameCount    = 1 << shortNameHashBits
+)
 
 type shortName struct {
-	packed  uint64
+	word    ascii.Word
 	element *element
 }
 
-func buildShortNames() *[1 << shortNameHashBits]shortName {
-	var table [1 << shortNameHashBits]shortName
+func buildShortNames() *[shortNameCount]shortName {
+	var table [shortNameCount]shortName
 	for _, e := range knownElements {
-		packed := packName([]byte(e.name))
-		entry := &table[hashName(packed)]
-		if packed != 0 && (entry.element == nil || e.id < entry.element.id) {
-			*entry = shortName{packed, e}
+		if len(e.name) > ascii.WordSize {
+			continue
 		}
+		word := ascii.WordAt(append([]byte(e.name), make([]byte, ascii.WordSize)...), 0)
+		place := hashName(word)
+		for table[place].element != nil {
+			place = (place + 1) % shortNameCount
+		}
+		table[place] = shortName{word, e}
 	}
 	return &table
 }
 
-// packName returns a name's bytes in lower case as one number, or 0 if they do not fit.
-func packName(name []byte) uint64 {
-	if len(name) > 8 {
-		return 0
-	}
-	var packed uint64
-	for _, c := range name {
-		packed = packed<<8 | uint64(ascii.ToLower(c))
-	}
-	return packed
+// hashName is Fibonacci hashing.
+func hashName(word ascii.Word) uint {
+	return uint(word * 0x9e3779b97f4a7c15 >> (64 - shortNameHashBits))
 }
 
-// hashName is Fibonacci hashing.
-func hashName(packed uint64) uint64 { return packed * 0x9e3779b97f4a7c15 >> (64 - shortNameHashBits) }
-
-func findShortName(name []byte) *element {
-	packed := packName(name)
-	entry := &shortNames[hashName(packed)]
-	if entry.packed != packed {
+// findShortName returns the known element for the name between two offsets, or nil if it takes more to tell.
+func findShortName(text []byte, start, end int) *element {
+	length := end - start
+	if length > ascii.WordSize || start+ascii.WordSize > len(text) {
 		return nil
 	}
-	return entry.element
+	word := ascii.WordAt(text, start).Prefix(length).Lower()
+	for place := hashName(word); ; place = (place + 1) % shortNameCount {
+		entry := &shortNames[place]
+		// The lengths differ where the name ends in NUL.
+		if entry.element == nil || entry.word == word && len(entry.element.name) == length {
+			return entry.element
+		}
+	}
 }
 
 // Table holds a value for each HTML element, and is quicker than a map by name.

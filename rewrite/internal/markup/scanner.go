@@ -1,30 +1,27 @@
 package markup
 
 import (
-	"bytes"
 	"slices"
 	"sync"
-
-	"github.com/relink/relink/internal/ascii"
 )
 
 // Scanner reads the tokens of one document.
 //
 // A tag's end falls out of finding its attributes' offsets, and text ends at the
-// next tag, so those are read here. Handing them to x/net/html's tokenizer as well
-// would read each byte twice. That tokenizer reads all that begins with "<!" or
-// "<?", and the tests hold every token against it.
+// next tag. Handing them to x/net/html's tokenizer as well would read each byte
+// twice, so it serves only the tests, which hold every token against it.
 type Scanner struct {
 	Token Token
 
-	declarations    declarationReader
 	html            tree
 	xml             xmlTree
 	unknownElements map[string]*element
 	lowerName       []byte // scratch
 
-	deferred bool       // see DeferTree
-	tables   tableCount // while deferred
+	deferred bool // see DeferTree
+	// While the tree is deferred, these count what is open.
+	tables    tableCount
+	templates int
 }
 
 var scanners = sync.Pool{New: func() any { return new(Scanner) }}
@@ -40,19 +37,17 @@ func NewScanner(text []byte, xml bool) *Scanner {
 
 // Release lets the scanner's memory be used again, unless an unusual document has made it large.
 func (s *Scanner) Release() {
-	const maxItems, maxDeclaration = 1 << 10, 64 << 10
+	const maxItems = 1 << 10
 	items := cap(s.html.nodes) + len(s.unknownElements) + cap(s.Token.attrs)
-	if items > maxItems || s.declarations.longest > maxDeclaration {
+	if items > maxItems {
 		return
 	}
 	// Nothing that is kept may point into the document.
 	clear(s.Token.attrs[:cap(s.Token.attrs)])
-	s.declarations.rest = nil
 	*s = Scanner{
-		Token:        Token{attrs: s.Token.attrs},
-		declarations: s.declarations,
-		html:         tree{stack: s.html.stack},
-		lowerName:    s.lowerName,
+		Token:     Token{attrs: s.Token.attrs},
+		html:      tree{stack: s.html.stack},
+		lowerName: s.lowerName,
 	}
 	scanners.Put(s)
 }
@@ -64,7 +59,7 @@ func (s *Scanner) Next() bool {
 	if len(rest) == 0 {
 		return false
 	}
-	tok.reset()
+	s.startToken()
 	if !s.deferred {
 		tok.InTemplate = s.html.find(templateElement) > 0 || s.xml.inTemplate()
 		tok.InSelect = s.html.find(selectElement) > 0
@@ -76,14 +71,13 @@ func (s *Scanner) Next() bool {
 			return true
 		}
 	}
+	kind, nameStart := tagOpening(tok.source, tok.Start)
 	switch {
+	case kind != Text:
+		s.tag(kind, nameStart)
 	case !opensMarkup(rest):
 		tok.End += textLength(rest)
 		s.text()
-	case ascii.IsLetter(rest[1]):
-		s.tag(StartTag, tok.Start+len("<"))
-	case rest[1] == '/' && ascii.IsLetter(rest[2]):
-		s.tag(EndTag, tok.Start+len("</"))
 	case rest[1] == '?' && tok.xml:
 		s.instruction()
 	default:
@@ -96,6 +90,11 @@ func (s *Scanner) Next() bool {
 		}
 	}
 	return true
+}
+
+func (s *Scanner) startToken() {
+	s.Token.reset()
+	s.Token.InTemplate = s.templates > 0
 }
 
 // InBody reports whether the head of an HTML document is over.
@@ -115,7 +114,7 @@ func (s *Scanner) text() {
 	switch {
 	case s.Token.xml:
 		s.xml.describe(&s.Token)
-	case !s.deferred:
+	case !s.deferred || s.html.top() > 0:
 		s.html.text(&s.Token)
 	}
 }
@@ -123,7 +122,7 @@ func (s *Scanner) text() {
 func (s *Scanner) declaration() {
 	tok := &s.Token
 	allowCDATA := tok.xml || s.html.current().namespace != HTML
-	kind, length := s.declarations.read(tok.source[tok.Start:], allowCDATA)
+	kind, length := readDeclaration(tok.source[tok.Start:], allowCDATA)
 	tok.Kind = kind
 	tok.End = tok.Start + length
 	switch {
@@ -141,9 +140,8 @@ func (s *Scanner) declaration() {
 func (s *Scanner) instruction() {
 	tok := &s.Token
 	nameStart := tok.Start + len("<?")
-	_, after, _ := bytes.Cut(tok.source[nameStart:], []byte("?>"))
 	tok.Kind = Instruction
-	tok.End = len(tok.source) - len(after)
+	tok.End = nameStart + lengthThrough(tok.source[nameStart:], "?>")
 
 	throughEnd := tok.source[:tok.End]
 	tok.nameEnd = wordEnd(throughEnd, nameStart, endsTagName)
@@ -159,7 +157,11 @@ func (s *Scanner) instruction() {
 func (s *Scanner) tag(kind Kind, nameStart int) {
 	tok := &s.Token
 	tok.nameEnd = wordEnd(tok.source, nameStart, endsTagName)
-	tok.End = tok.readAttrs(tok.source)
+	if tok.nameEnd < len(tok.source) && tok.source[tok.nameEnd] == '>' {
+		tok.End = tok.nameEnd + len(">")
+	} else {
+		tok.End = tok.readAttrs(tok.source)
+	}
 	if tok.End < 0 { // The input ends inside the tag.
 		tok.End = len(tok.source)
 		tok.Dropped = true
@@ -167,18 +169,17 @@ func (s *Scanner) tag(kind Kind, nameStart int) {
 		return
 	}
 	tok.Kind = kind
-	name := tok.source[nameStart:tok.nameEnd]
 	switch {
 	case tok.xml && kind == StartTag:
-		s.xml.startTag(tok, name)
+		s.xml.startTag(tok, tok.source[nameStart:tok.nameEnd])
 	case tok.xml:
 		s.xml.describe(tok)
 		s.xml.pop()
 	case s.deferred:
-		s.deferredTag(s.intern(name))
+		s.deferredTag(s.intern(nameStart))
 	case kind == StartTag:
-		s.html.startTag(tok, s.intern(name))
+		s.html.startTag(tok, s.intern(nameStart))
 	default:
-		s.html.endTag(tok, s.intern(name))
+		s.html.endTag(tok, s.intern(nameStart))
 	}
 }

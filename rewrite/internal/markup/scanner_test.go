@@ -51,7 +51,7 @@ func compareWithTokenizer(t interface{ Fatalf(string, ...any) }, src []byte) {
 }
 
 var fragments = []string{
-	"<", "</", ">", "/>", "/", "<!", "<!--", "-->", "--!>", "<?", "<![CDATA[", "]]>", "<!doctype", "a", "B", " ", "\n", "=", `"`, "'",
+	"<", "</", ">", "/>", "/", "<!", "<!--", "-->", "--!>", "<?", "<![CDATA[", "]]>", "<!doctype", "-", "!", "]", "a", "B", " ", "\n", "=", `"`, "'",
 	"&amp;", "&lt", "&#x41", "&not", "<p", "<svg>", "<title>", "</title", "<script>", "</SCRIPT>", "<style ", "</style>", "<plaintext>", "\x00",
 }
 

@@ -15,6 +15,18 @@ func opensMarkup(text []byte) bool {
 	return ascii.IsLetter(c) || c == '/' && len(text) > 2 || c == '!' || c == '?'
 }
 
+// tagOpening returns the kind of tag that opens at an offset and where its name starts, or else Text.
+func tagOpening(text []byte, i int) (kind Kind, nameStart int) {
+	switch {
+	case i+1 >= len(text) || text[i] != '<':
+	case ascii.IsLetter(text[i+1]):
+		return StartTag, i + len("<")
+	case text[i+1] == '/' && i+2 < len(text) && ascii.IsLetter(text[i+2]):
+		return EndTag, i + len("</")
+	}
+	return Text, 0
+}
+
 // textLength measures the text token that text begins with.
 func textLength(text []byte) int {
 	for i := 1; ; i++ {
