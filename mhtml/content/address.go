@@ -1,6 +1,7 @@
 package content
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/relink/relink/mhtml/internal/mimetree/header"
@@ -41,6 +42,9 @@ type Addresses []Address
 
 // String returns the list for people to read, with its groups.
 func (list Addresses) String() string {
+	if len(list) == 1 && list[0].Group == "" {
+		return list[0].String()
+	}
 	var out strings.Builder
 	for i, a := range list {
 		if i > 0 {
@@ -65,7 +69,8 @@ func (list Addresses) String() string {
 // or nothing between mailboxes, unquoted commas in names, and unclosed quotes,
 // comments and brackets.
 func ParseAddresses(value string) Addresses {
-	var p addressParser
+	const usualWords = 4
+	p := addressParser{phrase: make([]word, 0, usualWords)}
 	// With no semicolon to end a group, a colon before brackets is part of a name.
 	hasGroups := strings.Contains(value, ";") || !strings.Contains(value, "<")
 	for w := range fieldWords(value) {
@@ -110,13 +115,13 @@ func (p *addressParser) addColon(hasGroups bool) {
 	switch {
 	case len(p.phrase) == 0:
 	case len(p.phrase) == 1 && strings.EqualFold(p.phrase[0].raw, "mailto"):
-		p.phrase = nil // Somebody has pasted a URL.
+		p.phrase = p.phrase[:0] // Somebody has pasted a URL.
 	case !hasGroups || p.group != "":
 		p.phrase = append(p.phrase, word{kind: atom, raw: ":", text: ":"})
 	default:
 		p.addLoose()
 		p.group = phraseText(p.phrase)
-		p.phrase = nil
+		p.phrase = p.phrase[:0]
 	}
 }
 
@@ -146,8 +151,10 @@ func (p *addressParser) addBracketed(address string) {
 	for _, phrase := range p.loose {
 		names = append(names, phraseText(phrase))
 	}
-	names = append(names, phraseText(p.phrase))
-	name := strings.Join(names, ", ")
+	name := phraseText(p.phrase)
+	if names != nil {
+		name = strings.Join(names, ", ") + ", " + name
+	}
 	if p.comment != "" && name != "" {
 		name += " (" + p.comment + ")"
 	} else if p.comment != "" {
@@ -159,7 +166,7 @@ func (p *addressParser) addBracketed(address string) {
 		p.closed = true
 	}
 	p.loose = nil
-	p.phrase = nil
+	p.phrase = p.phrase[:0]
 	p.comment = ""
 }
 
@@ -177,7 +184,7 @@ func withoutRoute(address string) string {
 func (p *addressParser) endMailbox() {
 	var name []word
 	found := false
-	for _, run := range unspacedRuns(p.phrase) {
+	for run := range unspacedRuns(p.phrase) {
 		address, ok := bareAddress(run)
 		if !ok {
 			name = append(name, run...)
@@ -194,7 +201,7 @@ func (p *addressParser) endMailbox() {
 	case !found && !p.closed && len(name) > 0:
 		p.loose = append(p.loose, name)
 	}
-	p.phrase = nil
+	p.phrase = p.phrase[:0]
 	p.comment = ""
 	p.closed = false
 }
@@ -212,16 +219,23 @@ func (p *addressParser) addLoose() {
 }
 
 // unspacedRuns divides words at white space, except at that around an "@".
-func unspacedRuns(words []word) [][]word {
-	var runs [][]word
-	start := 0
-	for i := 1; i <= len(words); i++ {
-		if i == len(words) || words[i].spaced && !strings.HasPrefix(words[i].raw, "@") && !strings.HasSuffix(words[i-1].raw, "@") {
-			runs = append(runs, words[start:i])
-			start = i
+func unspacedRuns(words []word) iter.Seq[[]word] {
+	return func(yield func([]word) bool) {
+		start := 0
+		for end := 1; end <= len(words); end++ {
+			if end < len(words) && areJoined(&words[end-1], &words[end]) {
+				continue
+			}
+			if !yield(words[start:end]) {
+				return
+			}
+			start = end
 		}
 	}
-	return runs
+}
+
+func areJoined(first, second *word) bool {
+	return !second.spaced || strings.HasSuffix(first.raw, "@") || strings.HasPrefix(second.raw, "@")
 }
 
 // bareAddress joins words into an address, if there is an "@" outside their quotes and encoded words.
@@ -236,12 +250,12 @@ func bareAddress(run []word) (string, bool) {
 }
 
 func phraseText(words []word) string {
-	var phrase strings.Builder
+	phrase := make([]byte, 0, 64)
 	for _, w := range words {
 		if w.spaced {
-			phrase.WriteByte(' ')
+			phrase = append(phrase, ' ')
 		}
-		phrase.WriteString(w.text)
+		phrase = append(phrase, w.text...)
 	}
-	return oneLine(header.DecodeWords(phrase.String()))
+	return oneLine(header.DecodeWords(string(phrase)))
 }

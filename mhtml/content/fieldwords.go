@@ -34,7 +34,7 @@ func fieldWords(value string) iter.Seq[word] {
 	return func(yield func(word) bool) {
 		s := wordScanner{rest: value}
 		for {
-			trimmed := strings.TrimLeft(s.rest, " \t\r\n")
+			trimmed := strings.TrimLeftFunc(s.rest, isFoldingSpace)
 			if trimmed == "" {
 				return
 			}
@@ -49,6 +49,8 @@ func fieldWords(value string) iter.Seq[word] {
 		}
 	}
 }
+
+func isFoldingSpace(r rune) bool { return r == ' ' || r == '\t' || r == '\r' || r == '\n' }
 
 // wordScanner takes an opener that nothing closes for an ordinary character. It
 // remembers that, so as not to search the rest of the field again.
@@ -86,16 +88,31 @@ func (s *wordScanner) next() word {
 }
 
 func (s *wordScanner) atom() word {
+	length := atomLength(s.rest)
+	return word{kind: atom, raw: s.rest[:length], text: s.rest[:length]}
+}
+
+func atomLength(text string) int {
 	inLiteral := false // as in user@[IPv6:::1]
-	end := 1
-	for ; end < len(s.rest); end++ {
-		c := s.rest[end]
-		inLiteral = c == '[' && s.rest[end-1] == '@' || inLiteral && c != ']'
-		if strings.IndexByte(" \t\r\n,;<\"(", c) >= 0 || c == ':' && !inLiteral || strings.HasPrefix(s.rest[end:], "=?") {
-			break
+	for i := 1; i < len(text); i++ {
+		switch text[i] {
+		case ' ', '\t', '\r', '\n', ',', ';', '<', '"', '(':
+			return i
+		case '[':
+			inLiteral = inLiteral || text[i-1] == '@'
+		case ']':
+			inLiteral = false
+		case ':':
+			if !inLiteral {
+				return i
+			}
+		case '=':
+			if strings.HasPrefix(text[i:], "=?") {
+				return i
+			}
 		}
 	}
-	return word{kind: atom, raw: s.rest[:end], text: s.rest[:end]}
+	return len(text)
 }
 
 // bracketed reads up to the closing bracket, or without one up to where the next address must begin.
@@ -119,7 +136,7 @@ func (s *wordScanner) delimited(kind wordKind, closer byte, unclosed *bool) (wor
 	if *unclosed {
 		return word{}, false
 	}
-	var text []byte
+	text := make([]byte, 0, 64)
 	depth := 1
 	for i := 1; i < len(s.rest); i++ {
 		switch c := s.rest[i]; {

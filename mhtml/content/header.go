@@ -82,8 +82,12 @@ func AddressText(top *mhtml.Part, name string) string {
 }
 
 func addresses(top *mhtml.Part, name string) Addresses {
+	values := top.EncodedHeaders(name)
+	if len(values) == 1 {
+		return ParseAddresses(values[0])
+	}
 	var list Addresses
-	for _, value := range top.EncodedHeaders(name) {
+	for _, value := range values {
 		list = append(list, ParseAddresses(value)...)
 	}
 	return list

@@ -34,16 +34,25 @@ func Lines(p *mhtml.Part) ([]Line, error) {
 func fixedLines(text string) []Line {
 	lines := make([]Line, 0, strings.Count(text, "\n")+1)
 	for raw := range strings.Lines(text) {
-		lines = append(lines, cutQuoteMarks(strings.TrimRight(raw, "\r\n")))
+		lines = append(lines, cutQuoteMarks(withoutLineEnd(raw)))
 	}
 	return lines
+}
+
+// withoutLineEnd is strings.TrimRight, which would build a set of the two bytes for each line.
+func withoutLineEnd(line string) string {
+	end := len(line)
+	for end > 0 && (line[end-1] == '\n' || line[end-1] == '\r') {
+		end--
+	}
+	return line[:end]
 }
 
 // cutQuoteMarks reads marks as clients write them outside format=flowed, in a
 // row or with a space after each.
 func cutQuoteMarks(text string) Line {
 	// An mbox escapes "From", and GroupWise puts its attribution between arrows.
-	if strings.HasPrefix(text, ">From ") || history.IsBetweenArrows(text) {
+	if !strings.HasPrefix(text, ">") || strings.HasPrefix(text, ">From ") || history.IsBetweenArrows(text) {
 		return Line{Text: text}
 	}
 	line := Line{Text: text}
@@ -56,7 +65,7 @@ func cutQuoteMarks(text string) Line {
 
 // flowedLines is RFC 3676 section 4.
 func flowedLines(text string, deleteSpace bool) []Line {
-	var lines []Line
+	lines := make([]Line, 0, strings.Count(text, "\n")+1)
 	var pieces []string // of the paragraph being joined
 	depth := 0
 	endParagraph := func() {
@@ -66,7 +75,7 @@ func flowedLines(text string, deleteSpace bool) []Line {
 		}
 	}
 	for raw := range strings.Lines(text) {
-		raw = strings.TrimRight(raw, "\r\n")
+		raw = withoutLineEnd(raw)
 		piece := strings.TrimLeft(raw, ">")
 		marks := len(raw) - len(piece)
 		piece = strings.TrimPrefix(piece, " ")

@@ -139,15 +139,8 @@ func (f *finder) endIfHeaderBlock(b *headerBlock, setOff bool, start, end int) i
 
 // cutLabel divides a line like "*From:* Ann" at its colon. The label is in lower case, without spaces.
 func cutLabel(text string) (label, value string, ok bool) {
-	const maxLabel = 40 // bytes
-	head := text[:min(len(text), maxLabel)]
-	end := strings.IndexByte(head, ':')
-	colon := ":"
-	if wide := strings.Index(head, "："); wide >= 0 && (end < 0 || wide < end) {
-		end = wide
-		colon = "："
-	}
-	if end <= 0 || strings.HasPrefix(text[end:], "://") {
+	end, valueStart := findColon(text)
+	if end < 0 {
 		return "", "", false
 	}
 	label = strings.Map(func(r rune) rune {
@@ -159,7 +152,24 @@ func cutLabel(text string) (label, value string, ok bool) {
 	if last := text[end-1]; '0' <= last && last <= '9' && len(label) > len("re^9") {
 		return "", "", false // It is a time of day.
 	}
-	return label, strings.TrimLeft(text[end+len(colon):], "* \t"), true
+	return label, strings.TrimLeft(text[valueStart:], "* \t"), true
+}
+
+// findColon returns the span of the colon that may end a line's label. Start is -1 if there is none.
+func findColon(text string) (start, end int) {
+	const maxLabel = 40 // bytes
+	head := text[:min(len(text), maxLabel)]
+	colon := ":"
+	start = strings.IndexByte(head, ':')
+	wide := strings.Index(head, "：")
+	if wide >= 0 && (start < 0 || wide < start) {
+		colon = "："
+		start = wide
+	}
+	if start <= 0 || strings.HasPrefix(text[start:], "://") {
+		return -1, -1
+	}
+	return start, start + len(colon)
 }
 
 // isBlank holds for white space and for the marks of direction that clients put around dates and names.

@@ -13,6 +13,7 @@ import (
 	"iter"
 	"strings"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/mhtml/content/internal/outline"
 )
 
@@ -101,8 +102,13 @@ func (f *finder) text(i int) string {
 	for text != "" && (text[0] == '>' || text[0] == ' ') {
 		text = text[1:]
 	}
+	if text != "" && isVisibleASCII(text[0]) && isVisibleASCII(text[len(text)-1]) {
+		return text
+	}
 	return strings.TrimFunc(text, isBlank)
 }
+
+func isVisibleASCII(c byte) bool { return '!' <= c && c <= '~' }
 
 // quote deals with the quoted lines from start on, and returns the line after them.
 func (f *finder) quote(start int) int {
@@ -137,6 +143,10 @@ func (f *finder) opensWithAttribution(i int) bool {
 
 // unquoted deals with a line that has no quote marks, and returns the next line to look at.
 func (f *finder) unquoted(i int) int {
+	if f.isPlainProse(i) {
+		f.learnMark(i+1, false)
+		return i + 1
+	}
 	if isForwardMark(f.text(i)) {
 		return len(f.lines)
 	}
@@ -163,6 +173,16 @@ func (f *finder) unquoted(i int) int {
 		f.mark(start, len(f.lines))
 	}
 	return len(f.lines)
+}
+
+// isPlainProse spares most lines the closer look: they have no label, no frame, and not the end of an attribution.
+func (f *finder) isPlainProse(i int) bool {
+	text := f.text(i)
+	if text == "" || !ascii.IsAlphanumeric(text[0]) || f.lines[i].Kind == outline.Row || endsLikeAttribution(text) {
+		return false
+	}
+	start, _ := findColon(text)
+	return start < 0
 }
 
 // introducesMarkedQuote reports whether the introduction that ends at a line belongs to the

@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/mhtml/content/internal/outline"
 )
 
@@ -26,8 +27,14 @@ const longestMark = 12
 func (f *finder) markAt(i int) string {
 	text := f.text(i)
 	text = text[:min(len(text), longestMark)]
+	if text == "" {
+		return ""
+	}
 	if name, _, ok := strings.Cut(text, ">"); ok && name != "" && strings.TrimFunc(name, unicode.IsLetter) == "" {
 		return name + ">"
+	}
+	if ascii.IsAlphanumeric(text[0]) {
+		return ""
 	}
 	if strings.HasPrefix(text, "|") {
 		return "|"

@@ -2,10 +2,12 @@ package outline
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite"
 )
 
@@ -22,8 +24,9 @@ type format struct {
 type builder struct {
 	lines []Line
 
-	line    Line // its Text is in text until it ends
+	line    Line // its Text and Runs are in text and runs until it ends
 	text    []byte
+	runs    []Run
 	started bool
 	spaced  bool         // a space is due before the next content
 	apart   bool         // so is one, unless punctuation follows
@@ -42,13 +45,29 @@ func (b *builder) endLine() {
 	}
 	b.propped = false
 	if !b.started {
-		b.text = b.text[:0]
+		b.clear()
 		return
 	}
-	b.line.Text = string(b.text)
+	b.fill(&b.line)
+	if len(b.lines) == cap(b.lines) {
+		const fewestLines = 16
+		b.lines = slices.Grow(b.lines, max(len(b.lines), fewestLines)) // Append would grow by only a quarter.
+	}
 	b.lines = append(b.lines, b.line)
 	b.line = Line{}
+	b.clear()
+}
+
+// fill gives a line a copy of the content so far.
+func (b *builder) fill(line *Line) {
+	line.Text = string(b.text)
+	line.Runs = slices.Clone(b.runs)
+}
+
+// clear drops the content so far.
+func (b *builder) clear() {
 	b.text = b.text[:0]
+	b.runs = b.runs[:0]
 	b.started = false
 }
 
@@ -99,10 +118,10 @@ func (b *builder) beginContent(f *format) *Link {
 
 // lastRun returns the run at the very end of the text, or nil.
 func (b *builder) lastRun() *Run {
-	if runs := b.line.Runs; len(runs) > 0 && runs[len(runs)-1].End == len(b.text) {
-		return &runs[len(runs)-1]
+	if len(b.runs) == 0 || b.runs[len(b.runs)-1].End != len(b.text) {
+		return nil
 	}
-	return nil
+	return &b.runs[len(b.runs)-1]
 }
 
 // addSpace adds a space that has only the marks which the text on both its sides has.
@@ -124,7 +143,7 @@ func (b *builder) addSpace(f *format) {
 
 func (b *builder) mark(run Run) {
 	if run.Link != nil || run.Emphasis != 0 || run.Picture != nil {
-		b.line.Runs = appendRun(b.line.Runs, run)
+		b.runs = appendRun(b.runs, run)
 	}
 }
 
@@ -159,6 +178,11 @@ func (b *builder) addText(text []byte, f *format) {
 			text = text[length:]
 			continue
 		}
+		if length := ascii.SkipSpace(text, 0); length > 0 {
+			b.spaced = true
+			text = text[length:]
+			continue
+		}
 		r, size := utf8.DecodeRune(text)
 		switch {
 		case unicode.IsSpace(r):
@@ -177,9 +201,12 @@ func (b *builder) addText(text []byte, f *format) {
 func (b *builder) addPreformatted(text []byte, f *format) {
 	for line := range bytes.Lines(text) {
 		line, hasBreak := bytes.CutSuffix(line, []byte("\n"))
-		cleaned := Clean(string(line))
-		if cleaned != "" {
-			b.addWords([]byte(cleaned), f)
+		cleaned := bytes.TrimRight(line, " \r")
+		if !IsPrintableASCII(cleaned) {
+			cleaned = []byte(Clean(string(line)))
+		}
+		if len(cleaned) > 0 {
+			b.addWords(cleaned, f)
 		}
 		if hasBreak {
 			b.breakLine(f)

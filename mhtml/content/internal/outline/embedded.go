@@ -105,6 +105,9 @@ func number(tok *rewrite.Token, attribute string, fallback int) int {
 
 // collapsed returns text as it would stand on a line of its own.
 func collapsed(text []byte) string {
+	if wordsLength(text) == len(text) {
+		return string(text)
+	}
 	var b builder
 	b.addText(text, &format{})
 	return string(b.text)

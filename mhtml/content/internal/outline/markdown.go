@@ -5,7 +5,7 @@ import "strings"
 // Markdown writes lines as CommonMark, with GitHub's tables and strikethrough.
 // All syntax comes from the lines' structure: their text is escaped wherever it could be read as any.
 func Markdown(lines []Line) []byte {
-	var w markdownWriter
+	w := markdownWriter{out: make([]byte, 0, likelySize(lines))}
 	for len(lines) > 0 {
 		block := lines[:1]
 		w.separate(&lines[0])

@@ -22,7 +22,8 @@ func appendInline(out []byte, line *Line) []byte {
 	if line.Kind != Row {
 		w.marker = blockMarker(line.Text)
 	}
-	for runs := range line.segments {
+	pieces := line.appendPieces(make([]Run, 0, usualPieces))
+	for runs := range byLink(pieces) {
 		if link := runs[0].Link; link != nil {
 			w.link(runs, link.URL)
 		} else {
@@ -180,20 +181,26 @@ func (w *inlineWriter) text(start, end int) {
 	for indenting := len(w.out) == w.start; indenting && i < end && (text[i] == ' ' || text[i] == '\t'); i++ {
 		w.out = append(w.out, "\u00a0"...)
 	}
+	copied := i
 	for ; i < end; i++ {
-		if i == w.marker || w.isSyntax(i, start, end) {
+		if i == w.marker || mayBeSyntax[text[i]] && w.isSyntax(i, start, end) {
+			w.out = append(w.out, text[copied:i]...)
 			w.out = append(w.out, '\\')
+			copied = i
 		}
-		w.out = append(w.out, text[i])
 	}
+	w.out = append(w.out, text[copied:end]...)
 }
 
-// isSyntax reports whether a character of the piece from start to end could be read as markup.
+var mayBeSyntax = [256]bool{
+	'\\': true, '`': true, '*': true, '[': true, ']': true, '<': true, '~': true, '|': true, '$': true,
+	'#': true, '}': true, '&': true, '_': true,
+}
+
+// isSyntax reports whether one of those characters could be read as markup where it stands in the piece from start to end.
 func (w *inlineWriter) isSyntax(i, start, end int) bool {
 	text := w.line.Text
 	switch text[i] {
-	case '\\', '`', '*', '[', ']', '<', '~', '|', '$':
-		return true
 	case '#':
 		return w.line.Kind == Heading
 	case '}':
@@ -207,7 +214,7 @@ func (w *inlineWriter) isSyntax(i, start, end int) bool {
 		after, _ := utf8.DecodeRuneInString(text[i+1 : end])
 		return !isWordRune(before) || !isWordRune(after)
 	}
-	return false
+	return true
 }
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

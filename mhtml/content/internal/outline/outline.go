@@ -6,6 +6,7 @@
 package outline
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 
@@ -179,7 +180,7 @@ func Clean(text string) string {
 
 // IsPrintableASCII tells most lines from those that need a closer look. On text this
 // short, a loop takes less time than a call of vector code.
-func IsPrintableASCII(text string) bool {
+func IsPrintableASCII[Text string | []byte](text Text) bool {
 	for i := range len(text) {
 		if text[i] < ' ' || text[i] > '~' {
 			return false
@@ -215,30 +216,38 @@ func appendRun(runs []Run, run Run) []Run {
 	return runs
 }
 
-// segments yields the line's runs together with the unmarked text between them,
-// in groups that share a link or have none.
-func (l *Line) segments(yield func([]Run) bool) {
-	all := make([]Run, 0, 2*len(l.Runs)+1)
+// appendPieces appends the line's runs together with the unmarked text between them.
+func (l *Line) appendPieces(pieces []Run) []Run {
 	end := 0
 	for _, run := range l.Runs {
 		if run.Start > end {
-			all = append(all, Run{Start: end, End: run.Start})
+			pieces = append(pieces, Run{Start: end, End: run.Start})
 		}
-		all = append(all, run)
+		pieces = append(pieces, run)
 		end = run.End
 	}
 	if end < len(l.Text) {
-		all = append(all, Run{Start: end, End: len(l.Text)})
+		pieces = append(pieces, Run{Start: end, End: len(l.Text)})
 	}
-	for len(all) > 0 {
-		count := 1
-		for count < len(all) && all[count].Link == all[0].Link {
-			count++
+	return pieces
+}
+
+// usualPieces is how many pieces of a line fit on the stack.
+const usualPieces = 8
+
+// byLink yields pieces in groups that share a link or have none.
+func byLink(pieces []Run) iter.Seq[[]Run] {
+	return func(yield func([]Run) bool) {
+		for rest := pieces; len(rest) > 0; {
+			count := 1
+			for count < len(rest) && rest[count].Link == rest[0].Link {
+				count++
+			}
+			if !yield(rest[:count]) {
+				return
+			}
+			rest = rest[count:]
 		}
-		if !yield(all[:count]) {
-			return
-		}
-		all = all[count:]
 	}
 }
 

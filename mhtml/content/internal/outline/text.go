@@ -11,11 +11,7 @@ import (
 
 // Text writes lines as plain text. Each ends in a line feed.
 func Text(lines []Line) []byte {
-	size := 0
-	for i := range lines {
-		size += len(lines[i].Text) + len("\n\n")
-	}
-	w := textWriter{out: make([]byte, 0, size)}
+	w := textWriter{out: make([]byte, 0, likelySize(lines))}
 	for len(lines) > 0 {
 		if len(w.out) > 0 {
 			w.out = w.appendBlankLines(w.out, lines[0].In, lines[0].Gap)
@@ -34,6 +30,23 @@ func Text(lines []Line) []byte {
 	return w.out
 }
 
+// likelySize estimates the bytes that lines take as text or as Markdown.
+func likelySize(lines []Line) int {
+	size := 0
+	for i := range lines {
+		line := &lines[i]
+		size += len(line.Text) + len("  \n") + len("> ")*line.In.depth()
+		var link *Link
+		for _, run := range line.Runs {
+			if run.Link != nil && run.Link != link {
+				link = run.Link
+				size += len(link.URL) + len("[]()")
+			}
+		}
+	}
+	return size
+}
+
 type textWriter struct {
 	margin
 	out      []byte
@@ -47,7 +60,8 @@ func (w *textWriter) appendLine(out []byte, line *Line) []byte {
 	if len(line.Runs) == 0 {
 		return append(out, line.Text...)
 	}
-	for runs := range line.segments {
+	pieces := line.appendPieces(make([]Run, 0, usualPieces))
+	for runs := range byLink(pieces) {
 		start := len(out)
 		link := runs[0].Link
 		for _, run := range runs {

@@ -48,9 +48,7 @@ func (r *Reader) endWordMarker() {
 	}
 	w.paragraph = 0
 	w.end = len(r.lines)
-	r.text = r.text[:0]
-	r.line.Runs = nil
-	r.started = false
+	r.clear()
 }
 
 func itemFor(marker string) (*Container, bool) {
