@@ -27,7 +27,9 @@ type Content struct {
 	files   []candidate
 	webPage bool
 	openErr error
-	purpose func() history.Purpose
+
+	findPurpose sync.Once
+	purpose     history.Purpose
 }
 
 // Of divides a message into bodies and files. It first opens the containers in
@@ -38,7 +40,6 @@ func Of(m *mhtml.Message) *Content {
 		opened = m
 	}
 	c := &Content{message: opened, webPage: isWebPage(opened.Top()), openErr: err}
-	c.purpose = sync.OnceValue(c.findPurpose)
 	l := layout{Content: c}
 	l.addMessage(opened.Top())
 	return c

@@ -1,6 +1,10 @@
 package content
 
 import (
+	"cmp"
+	"strings"
+	"sync"
+
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/content/internal/history"
 	"github.com/relink/relink/mhtml/content/internal/outline"
@@ -60,7 +64,7 @@ func (p *page) region(r history.Range) outline.Region {
 }
 
 func (c *Content) findHistory(body *mhtml.Part, lines []outline.Line) []history.Range {
-	return history.Find(lines, c.purposeOf(body))
+	return history.Find(lines, c.purposeOf(body), sync.OnceValue(c.findSender))
 }
 
 // purposeOf counts a web page as forwarded: all of it is content.
@@ -73,13 +77,23 @@ func (c *Content) purposeOf(body *mhtml.Part) history.Purpose {
 	if c.webPage {
 		return history.Forward
 	}
-	return c.purpose()
+	c.findPurpose.Do(func() { c.purpose = statedPurpose(c.message.Top()) })
+	return c.purpose
 }
 
-func (c *Content) findPurpose() history.Purpose {
-	top := c.message.Top()
+func statedPurpose(top *mhtml.Part) history.Purpose {
 	hasReferences := top.Header("In-Reply-To") != "" || top.Header("References") != ""
 	return history.PurposeOf(top.Header("Subject"), hasReferences)
+}
+
+// findSender returns the sender's name, or else what stands before the "@" of the address.
+func (c *Content) findSender() history.Name {
+	from := addresses(c.message.Top(), "From")
+	if len(from) == 0 {
+		return nil
+	}
+	user, _, _ := strings.Cut(from[0].Address, "@")
+	return history.NameOf(cmp.Or(from[0].Name, user))
 }
 
 // outlineOf drops the blank lines of plain text. The Source of each other line counts lines, not bytes.

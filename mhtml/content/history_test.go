@@ -157,6 +157,50 @@ func TestReply(t *testing.T) {
 	}
 }
 
+func TestAnswersInUnmarkedHistory(t *testing.T) {
+	const (
+		fromBob = "From: Bob <bob@example.org>\nSent: 5 January 2027 09:14\nTo: Ann\nSubject: RE: Rakes"
+		older   = "From: Ann <ann@example.org>\nSent: 4 January 2027 09:14\nTo: Bob\nSubject: Rakes\n\nOLD, see below\n[Ann] OLD"
+	)
+	for _, c := range []struct {
+		opening, answer string
+		stays           bool
+	}{
+		{"My answers are below", "Five", true},
+		{"Comments in-line", "Five", true},
+		{"Below are my replies", "Five", true},
+		{"I have answered your questions in red", "Five", true},
+		{"See below", "Five", true},
+		{"Meine Antworten stehen unten", "Five", true},
+		{"Mes réponses ci-dessous", "Five", true},
+		{"各问题回复如下", "Five", true},
+		{"Hello", "[Ann] Five", true},
+		{"Hello", "Or six? [Ann Lee] Five", true},
+		{"Hello", "[Lee, Ann] Five", true},
+		{"Hello", "[AL] Five", true},
+		{"Hello", "[A.M.L.] Five", true},
+		{"Hello", "Five", false},
+		{"Hello", "[Bob] Five", false},
+		{"Hello", "> I think that [Ann] has five", false},
+		{"Hello", "[1] [] [mailto:ann@lee] [Ann and Bob] Five", false},
+		{"Thanks for your comments below", "Five", false},
+		{"My answer is five, and it is said to freeze at ten below", "Five", false},
+		{"The comments in redwood are fine", "Five", false},
+	} {
+		quoted := fromBob + "\n\nHow many?\n" + c.answer
+		want := c.opening
+		if c.stays {
+			want += " " + words(quoted)
+		}
+		body := c.opening + "\n\n" + quoted + "\n\n" + older
+		for _, entity := range []string{plain(body), html(asHTML(body))} {
+			prose := proseOf(t, "From: \"Lee, Ann Mary (Sales)\" <ann@example.org>\r\nSubject: RE: Rakes\r\n"+entity)
+			expect(t, words(prose.Reply()), want)
+			expect(t, prose.Snippet(), c.opening)
+		}
+	}
+}
+
 func TestNothingIsCutFrom(t *testing.T) {
 	const fields = "From: Ann <ann@example.org>\nDate: 5 January 2027 09:14\nTo: Bob\nSubject: Rakes\n\nText"
 	for name, message := range map[string]string{

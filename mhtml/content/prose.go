@@ -70,6 +70,7 @@ func (p *Prose) Displays(part *mhtml.Part) bool { return p.displayed[part] }
 func (p *Prose) Text() string { return textOf(joinSections(p.sections)) }
 
 // Reply returns the text without quoted history. Answers between quotes stay, and so does forwarded content.
+// So does the whole of a message that is quoted without marks, where the sender seems to have answered within it.
 func (p *Prose) Reply() string { return textOf(p.ownLines()) }
 
 func textOf(lines []outline.Line) string {

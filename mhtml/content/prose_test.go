@@ -154,6 +154,7 @@ func TestWorkIsLinear(t *testing.T) {
 		"wide table":   func(n int) string { return "<table border=1><tr>" + repeat("<td>a", n) + repeat("<tr><td>b", n) },
 		"long link":    func(n int) string { return `<a href="http://example.org/` + repeat("a", n) + `">` + repeat("a<br>", n) },
 		"attributions": func(n int) string { return repeat("Ann wrote:<br>From: a<br>", n) },
+		"tags":         func(n int) string { return "Yes<br>----Original Message----<br>" + repeat("[a][", n) },
 		"rules":        func(n int) string { return "<style>" + repeat("p{display:block}", n) + "</style>" + repeat("<p>a", n) },
 	} {
 		small := allocated(html(markup(1000)))
@@ -180,35 +181,6 @@ func TestCorpus(t *testing.T) {
 			Must(t, err)
 			checkMarkdownIsInert(t, markdown.Text)
 		})
-	}
-}
-
-func BenchmarkProse(b *testing.B) {
-	message := Newsletter(100<<10, 1)
-	b.SetBytes(int64(len(message)))
-	m := parse(b, message)
-	b.ReportAllocs()
-	for b.Loop() {
-		prose, err := content.Of(m).Prose(nil)
-		Must(b, err)
-		prose.Text()
-		prose.Snippet()
-	}
-}
-
-// BenchmarkListing does what a list of messages needs for a short reply in plain text.
-func BenchmarkListing(b *testing.B) {
-	const sentence = "The rakes are in the shed, and the hoes are by the gate at the back.\r\n"
-	body := strings.Repeat(sentence, 12) + "\r\nOn Tue, Jan 5, 2027 at 9:14 AM Bob <bob@example.org> wrote:\r\n" + strings.Repeat("> "+sentence, 20)
-	m := parse(b, mailHeader+plain(body, "Subject: Re: Rakes", "Date: Tue, 05 Jan 2027 10:00:00 +0100", "References: <1@example.org> <2@example.org>"))
-	b.ReportAllocs()
-	for b.Loop() {
-		content.HeaderOf(m.Top())
-		c := content.Of(m)
-		prose, err := c.Prose(nil)
-		Must(b, err)
-		prose.Snippet()
-		c.Files(prose.Displays)
 	}
 }
 

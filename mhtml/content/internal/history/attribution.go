@@ -70,7 +70,7 @@ func endsSentence(text string) bool {
 // hasVerb reports whether text says, in any known language, that somebody wrote.
 func hasVerb(text string) bool {
 	text = strings.ToLower(text)
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) }) {
+	for word := range strings.FieldsFuncSeq(text, endsWord) {
 		if words().verbs[word] {
 			return true
 		}

@@ -3,7 +3,8 @@
 // Clients quote in two ways. Some mark each quoted line, with ">" or a blockquote,
 // usually below an attribution such as "On Monday, Ann wrote:". The sender may
 // answer between and below such quotes. Others write a separator or a header
-// block, and the earlier message follows unmarked to the end.
+// block, and the earlier message follows unmarked to the end. Answers that are
+// typed into it show only by the sender's name in brackets, or by a remark above it.
 //
 // Where the signs are in doubt a line counts as the sender's own: history that is
 // shown costs a little room, but an answer that is hidden is lost.
@@ -21,16 +22,17 @@ import (
 type Range struct{ Start, End int }
 
 // Find returns the quoted history among the lines of one body, with its attributions.
-// The ranges are in order and do not touch.
-func Find(lines []outline.Line, purpose Purpose) []Range {
-	f := finder{lines: lines, purpose: purpose}
+// The ranges are in order and do not touch. Sender is called only where the name matters.
+func Find(lines []outline.Line, purpose Purpose, sender func() Name) []Range {
+	f := finder{lines: lines, purpose: purpose, sender: sender, seeksAnswers: true}
 	for i := 0; i < len(lines); {
 		i = f.step(i)
 	}
 	return f.found
 }
 
-// Own yields the lines that [Find] leaves. It looks only a little further than the caller reads.
+// Own yields the lines that [Find] leaves, apart from an unmarked message with answers
+// in it. It looks only a little further than the caller reads.
 func Own(lines []outline.Line, purpose Purpose) iter.Seq[*outline.Line] {
 	// A quote takes in at most this many lines above it: a rule and an attribution of three.
 	const reach = 4
@@ -56,8 +58,11 @@ func Own(lines []outline.Line, purpose Purpose) iter.Seq[*outline.Line] {
 type finder struct {
 	lines   []outline.Line
 	purpose Purpose
+	sender  func() Name
 	found   []Range
 
+	// seeksAnswers holds up to the first unmarked message. Answers in those below it are history themselves.
+	seeksAnswers bool
 	// attributed says that an earlier quote had an attribution, which holds for the later ones too.
 	attributed bool
 	// personalMark starts quoted lines too, once it has been seen below an attribution.
@@ -169,9 +174,14 @@ func (f *finder) unquoted(i int) int {
 		f.mark(start, end)
 		return end
 	}
-	if start > 0 { // Otherwise the message is a form or a report, or forwards without a note.
-		f.mark(start, len(f.lines))
+	if start == 0 {
+		return len(f.lines) // The message is a form or a report, or forwards without a note.
 	}
+	if f.seeksAnswers && f.holdsAnswers(start, end) {
+		f.seeksAnswers = false
+		return end
+	}
+	f.mark(start, len(f.lines))
 	return len(f.lines)
 }
 

@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// vocabulary is what mail clients write around quotes, in lower case.
+// vocabulary is what mail clients and senders write around quotes, in lower case.
 type vocabulary struct {
 	fields map[string]field // by label, without spaces
 	// verbs mean "wrote". verbPhrases do too, but are several words or in a script without spaces.
@@ -16,6 +16,11 @@ type vocabulary struct {
 
 	separators, forwardMarks       map[string]bool
 	replyPrefixes, forwardPrefixes map[string]bool
+
+	// A sender points to answers within the history by one of the answers near one of
+	// the places, unless one of yours precedes it, or by one of the pointers alone.
+	answers, yours   map[string]bool
+	places, pointers []string
 }
 
 var words = sync.OnceValue(func() *vocabulary {
@@ -28,6 +33,10 @@ var words = sync.OnceValue(func() *vocabulary {
 		forwardMarks:    setOf(forwardMarks),
 		replyPrefixes:   setOf(replyPrefixes),
 		forwardPrefixes: setOf(forwardPrefixes),
+		answers:         setOf(answers),
+		yours:           setOf(yours),
+		places:          listOf(places),
+		pointers:        listOf(pointers),
 	}
 	lists := map[field]string{
 		from: fromLabels, date: dateLabels, to: toLabels, subject: subjectLabels, otherField: otherLabels, transportField: transportLabels,
@@ -126,4 +135,21 @@ const (
 	// "VS" is missing: it marks a forward in Danish and Norwegian, but a reply in Finnish.
 	forwardPrefixes = `fwd, fw, wg, wtr, tr, rv, reenviado, enc, i, doorst, vb, vl, fs, pd, továbbítás, пересл, πρθ,
 		ilt, i̇lt, הועבר, إعادةتوجيه, trs, 转发, 轉寄, 轉發, 転送, 전달`
+
+	answers = `answer, answers, answered, reply, replies, replied, response, responses, responded, comment, comments, commented, feedback, remarks,
+		antwort, antworten, kommentare, anmerkungen, réponse, réponses, commentaires, remarques, respuesta, respuestas, comentarios,
+		resposta, respostas, comentários, risposta, risposte, commenti, antwoord, antwoorden, opmerkingen, svar, kommentarer, vastaukset,
+		odpowiedzi, komentarze, odpovědi, ответы, комментарии, відповіді`
+
+	yours = `your, deine, ihre, eure, ta, tes, votre, vos, tu, tus, su, sus, sua, suas, seus, tua, tue, tuoi, jouw, uw, ditt, dina, dine, ваши, твои`
+
+	// A hyphen in a phrase is written as a space.
+	places = `below, inline, in line, embedded, in the text, in red, in blue, in green, in yellow, in orange, in purple, in bold, in caps, highlighted,
+		unten, im text, in rot, in blau, in grün, ci dessous, plus bas, dans le texte, en rouge, en bleu, en vert,
+		abajo, entre líneas, en rojo, en azul, en verde, abaixo, em vermelho, em azul, sotto, nel testo, in rosso, in blu,
+		hieronder, in de tekst, in het rood, in het blauw, nedan, nedenfor, i rött, i rødt, alla, punaisella,
+		poniżej, w tekście, níže, v textu, ниже, в тексте, по тексту, красным, нижче`
+
+	pointers = `see below, see inline, see in line, inline below, in line below, siehe unten, voir ci dessous, ver abajo, ver abaixo, vedi sotto,
+		zie hieronder, se nedan, se nedenfor, см ниже, 回复如下, 答复如下, 回覆如下, 红色字体, 紅色字體, インライン, 赤字で`
 )
