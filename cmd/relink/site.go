@@ -53,14 +53,29 @@ func convertToSite(common *batchFlags, paths []string, out string, links mhtml.P
 	if !hasSite(runErr, writer.Len()) {
 		return runErr
 	}
-	err = writer.Commit(ctx)
+	left, err := writer.Commit(ctx, runErr == nil)
 	if err != nil && ctx.Err() != nil {
 		return errors.New("interrupted")
 	}
 	if err != nil {
 		return err
 	}
+	reportLeftovers(common, out, left)
 	return runErr
+}
+
+func reportLeftovers(common *batchFlags, out string, left site.Leftovers) {
+	report := common.newProgress(nil, false)
+	defer report.finish()
+	if left.Removed > 0 && !common.quiet {
+		report.print(out + ": removed " + plural(left.Removed, "file") + " that the site no longer has")
+	}
+	if left.Spared > 0 {
+		report.warn(out, "since some input failed, the pages of messages that seem to be gone were kept: "+plural(left.Spared, "file"))
+	}
+	for _, name := range left.Foreign {
+		report.warn(out, "a file that the site no longer has was kept, since it was changed or is an input: "+name)
+	}
 }
 
 // hasSite reports whether a run has left something to show: it went to its end, and not every message failed.

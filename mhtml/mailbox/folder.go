@@ -3,6 +3,7 @@ package mailbox
 import (
 	"io"
 	"io/fs"
+	"path/filepath"
 	"sync/atomic"
 
 	"github.com/relink/relink/mhtml/internal/atomicfile"
@@ -39,6 +40,11 @@ func (f *Folder) Include(m *Message) { f.perm.And(uint32(f.dest.filePerm(m.file)
 // Write adds a file under a slash-separated name that is not yet in use.
 func (f *Folder) Write(name string, content io.WriterTo) error {
 	return f.folder.Write(name, content, fs.FileMode(f.perm.Load()))
+}
+
+// IsInput reports whether a slash-separated name in the folder is an input, or lies in a folder of the input.
+func (f *Folder) IsInput(name string) bool {
+	return f.dest.guard.check(filepath.Join(f.dest.path, filepath.FromSlash(name))) != nil
 }
 
 // TempDir returns a place on the same volume for scratch files, which the caller removes before Commit.

@@ -90,6 +90,11 @@ func TestSearch(t *testing.T) {
 		search(address, "q=rakes&apart=1")
 		browser.Expect("with Spam", map[string]string{subjects: "Re: Rakes|Rakes|Cheap rakes"})
 
+		search(address, "q="+url.QueryEscape(`"who rake"`))
+		browser.Expect("a phrase", map[string]string{
+			`document.getElementById("status").textContent`: `1 result for “"who rake"”. Quotes make no phrase: the words may stand apart.`,
+		})
+
 		search(address, "q=common")
 		browser.Expect("many", map[string]string{`document.getElementById("status").textContent`: "1,290 results for “common”"})
 		browser.Eval(`document.getElementById("more").click()`)

@@ -30,9 +30,10 @@ func ExampleWriter() {
 	writer, err := site.NewWriter(in, filepath.Join(folder, "mail"), &site.Options{Title: "Archive"})
 	check(err)
 	defer writer.Discard()
-	_, err = mailbox.Run(ctx, in.Messages(), writer.Work, writer, nil)
+	summary, err := mailbox.Run(ctx, in.Messages(), writer.Work, writer, nil)
 	check(err)
-	check(writer.Commit(ctx))
+	_, err = writer.Commit(ctx, summary.Failed == 0)
+	check(err)
 
 	pages, err := filepath.Glob(filepath.Join(folder, "mail", "*.html"))
 	check(err)

@@ -60,15 +60,16 @@ func writeMbox(tb testing.TB, messages ...string) string {
 	return Write(tb, filepath.Join(tb.TempDir(), "in.mbox"), mboxOf(messages...))
 }
 
-func run(tb testing.TB, in *mailbox.Input, work mailbox.Func, sink mailbox.Sink) {
+func run(tb testing.TB, in *mailbox.Input, work mailbox.Func, sink mailbox.Sink) mailbox.Summary {
 	tb.Helper()
 	report := func(o *mailbox.Outcome) {
 		if o.Err != nil && !errors.Is(o.Err, mhtml.ErrNotMIME) { // The corpus has a file that is no mail.
 			tb.Errorf("%s: %v", o.Name, o.Err)
 		}
 	}
-	_, err := mailbox.Run(tb.Context(), in.Messages(), work, sink, &mailbox.Options{Report: report})
+	summary, err := mailbox.Run(tb.Context(), in.Messages(), work, sink, &mailbox.Options{Report: report})
 	Must(tb, err)
+	return summary
 }
 
 // writeSite writes the site of an input into a folder, and returns that.
@@ -78,8 +79,9 @@ func writeSite(tb testing.TB, input, folder string, opts *site.Options) string {
 	writer, err := site.NewWriter(in, folder, opts)
 	Must(tb, err)
 	defer writer.Discard()
-	run(tb, in, writer.Work, writer)
-	Must(tb, writer.Commit(tb.Context()))
+	summary := run(tb, in, writer.Work, writer)
+	_, err = writer.Commit(tb.Context(), summary.Failed == 0)
+	Must(tb, err)
 	return folder
 }
 

@@ -22,7 +22,10 @@ const (
 	fileHashLength = 32
 )
 
-const messagesFolder = "messages/"
+const (
+	messagesFolder    = "messages/"
+	sharedFilesFolder = "files/" // of a Writer
+)
 
 // toRoot leads from a message's page to the top of the site.
 const toRoot = "../../"

@@ -321,10 +321,10 @@ func TestCancelledCommitLeavesNothing(t *testing.T) {
 	parent := t.TempDir()
 	writer, err := site.NewWriter(in, filepath.Join(parent, "site"), nil)
 	Must(t, err)
-	run(t, in, writer.Work, writer)
+	summary := run(t, in, writer.Work, writer)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	err = writer.Commit(ctx)
+	_, err = writer.Commit(ctx, summary.Failed == 0)
 	if left := filesOf(t, parent); !errors.Is(err, context.Canceled) || len(left) > 0 {
 		t.Errorf("got %v and %d files", err, len(left))
 	}

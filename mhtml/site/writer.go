@@ -2,6 +2,7 @@ package site
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -13,13 +14,15 @@ import (
 // Writer writes a site into a folder. Give [mailbox.Run] its Work as the function and
 // the writer itself as the sink, and then call Commit.
 //
-// Over an earlier site it replaces the files that it makes again, and leaves the others.
+// Over an earlier site it removes the files that it no longer makes, such as the pages of
+// deleted mail. It removes no file that a Writer did not write.
 type Writer struct {
 	*collection
+	path   string
 	folder *mailbox.Folder
 
 	mutex   sync.Mutex
-	written map[string]bool // pictures and attachments
+	written manifest
 }
 
 // NewWriter starts the site of an input at a path. No file of it replaces an input, or is more readable than any.
@@ -28,7 +31,7 @@ func NewWriter(in *mailbox.Input, path string, opts *Options) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Writer{collection: newCollection(opts, folder.TempDir()), folder: folder, written: map[string]bool{}}, nil
+	return &Writer{collection: newCollection(opts, folder.TempDir()), path: path, folder: folder, written: manifest{}}, nil
 }
 
 // Work is the [mailbox.Func] of the run. It writes a message's files. Its page
@@ -45,7 +48,7 @@ func (w *Writer) Work(source *mailbox.Message) (mailbox.Result, error) {
 	}
 	e := message.entry
 	w.folder.Include(source)
-	maker := &articleMaker{Options: &w.options, filesFolder: "files/", putFile: w.writeOnce}
+	maker := &articleMaker{Options: &w.options, filesFolder: sharedFilesFolder, putFile: w.writeOnce}
 	maker.putArticle = func(a *article, out *markup) (err error) {
 		a.markup, err = w.scratch.keep(out.bytes)
 		e.articles = append(e.articles, a)
@@ -60,18 +63,46 @@ func (w *Writer) Work(source *mailbox.Message) (mailbox.Result, error) {
 
 func (w *Writer) writeOnce(name string, content io.WriterTo) error {
 	w.mutex.Lock()
-	isWritten := w.written[name]
-	w.written[name] = true
+	_, isTaken := w.written[name]
+	if !isTaken {
+		w.written[name] = 0 // Its checksum follows.
+	}
 	w.mutex.Unlock()
-	if isWritten {
+	if isTaken {
 		return nil
 	}
-	return stop(w.folder.Write(name, content))
+	return stop(w.write(name, content))
 }
 
-// Commit writes the pages and puts the site in its place. If it fails, the path is as it was.
-func (w *Writer) Commit(ctx context.Context) error {
+func (w *Writer) write(name string, content io.WriterTo) error {
+	file := &checksummed{content: content}
+	err := w.folder.Write(name, file)
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.written[name] = file.checksum
+	return err
+}
+
+// Commit writes the pages, and only then puts the site in its place. IsWholeInput says that
+// nothing in the run failed. Otherwise a message may only seem to be gone, and so none is removed.
+func (w *Writer) Commit(ctx context.Context, isWholeInput bool) (Leftovers, error) {
 	defer w.Discard()
+	if err := w.writePages(ctx); err != nil {
+		return Leftovers{}, err
+	}
+	w.scratch.remove()
+	left, err := w.clearLeftovers(isWholeInput)
+	if err != nil {
+		return left, fmt.Errorf("%s: %w", w.path, err)
+	}
+	// As the last to be written, it is the first to appear.
+	if err := w.folder.Write(manifestFile, w.written); err != nil {
+		return left, err
+	}
+	return left, w.folder.Commit()
+}
+
+func (w *Writer) writePages(ctx context.Context) error {
 	if err := w.arrange(); err != nil {
 		return err
 	}
@@ -90,8 +121,7 @@ func (w *Writer) Commit(ctx context.Context) error {
 			}
 		}
 	}
-	w.scratch.remove()
-	return w.folder.Commit()
+	return nil
 }
 
 func (w *Writer) writePage(ctx context.Context, name string, page func(*markup) error) error {
@@ -103,7 +133,7 @@ func (w *Writer) writePage(ctx context.Context, name string, page func(*markup) 
 	if err := page(out); err != nil {
 		return err
 	}
-	return w.folder.Write(name, out)
+	return w.write(name, out)
 }
 
 // Discard drops the site, unless it was committed.

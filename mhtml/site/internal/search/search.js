@@ -40,6 +40,10 @@ function terms(query) {
   return found;
 }
 
+function hasPhrase(query) {
+  return [...query.matchAll(/"([^"]*)"/g)].some(([, quoted]) => /\S\s+\S/.test(quoted));
+}
+
 function matches(word, term) {
   return term.isPrefix ? word.startsWith(term.text) : word === term.text;
 }
@@ -155,6 +159,7 @@ async function search() {
   await showResults([...ranks], catalog);
 
   element('status').textContent = ranks.length > 0 ? `${counted(ranks.length)} for “${query}”` : `Nothing matches “${query}”.`;
+  if (ranks.length > 0 && hasPhrase(query)) element('status').append('. Quotes make no phrase: the words may stand apart.');
   element('help').hidden = ranks.length > 0;
   if (all.length > ranks.length) {
     parameters.set('apart', '1');
