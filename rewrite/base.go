@@ -21,6 +21,8 @@ func (p *page) baseFor(tok *markup.Token, ref *Ref) base {
 		return p.objectBase
 	case ref.Role == Load || ref.Use == AsBase || isMetadata(tok):
 		return p.currentBase()
+	case p.Shallow && (!ref.IsRelative() || ref.IsFragment()): // No base can change where it leads.
+		return p.currentBase()
 	}
 	return p.finalBase()
 }
@@ -98,16 +100,17 @@ func mayHoldBase(text []byte, xml bool) bool {
 	if xml {
 		return bytes.Contains(text, []byte("base"))
 	}
-	for {
-		i := bytes.IndexByte(text, '<')
-		if i < 0 {
-			return false
-		}
-		text = text[i+1:]
-		if ascii.HasPrefixFold(text, "base") && !ascii.HasPrefixFold(text, "basefont") {
-			return true
+	// Tags are too close together for a search that stops at each.
+	for at := 0; at+ascii.WordSize < len(text); at += ascii.WordSize {
+		openings := ascii.WordAt(text, at).Equal('<') & ascii.WordAt(text, at+1).Lower().Equal('b')
+		for ; openings != 0; openings &= openings - 1 {
+			name := text[at+openings.First()+len("<"):]
+			if ascii.HasPrefixFold(name, "base") && !ascii.HasPrefixFold(name, "basefont") {
+				return true
+			}
 		}
 	}
+	return false // The last word has no room for a <base> with an href.
 }
 
 func isBaseElement(tok *markup.Token) bool {

@@ -53,7 +53,13 @@ func (p *page) readAndVisit() {
 		scanner.DeferTree()
 	}
 	visited := Token{Token: &scanner.Token, Document: p.document, Base: p.currentBase().url}
-	for p.err == nil && scanner.Next() {
+	for p.err == nil {
+		if p.Skip != nil {
+			scanner.Skip(p.Skip)
+		}
+		if !scanner.Next() {
+			return
+		}
 		firstRef := len(p.refs)
 		passedBase := p.passedBase
 		p.readCurrent(scanner)

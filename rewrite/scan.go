@@ -67,7 +67,12 @@ type Options struct {
 	AttributesOnly bool
 	// Shallow is for a Visit that does not follow the tree, which then is built only where
 	// the references depend on it. Tokens of HTML elements may lack Depth, InSelect, Leaf and Dropped.
+	// An absolute link or a bare fragment that stands before <base> may have the base of its own place.
 	Shallow bool
+	// Skip is for a Shallow Visit that can take a run of HTML faster than token by token. It is offered what
+	// is left, and returns how much it took: ordinary text, and whole tags that hold no reference and open no
+	// raw text, table, form, template, frameset, SVG or MathML.
+	Skip func(rest []byte) int
 }
 
 // Document is a scanned document.

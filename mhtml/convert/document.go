@@ -1,8 +1,6 @@
 package convert
 
 import (
-	"strings"
-
 	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/mediatype"
@@ -25,23 +23,26 @@ const (
 	asSprite    // within the page that uses its symbols
 )
 
+// setting is what a document is, and where it will stand.
+type setting struct {
+	part      *mhtml.Part // the one that holds it, or that it is
+	syntax    rewrite.Syntax
+	placement placement
+}
+
 // input is a document to convert.
 type input struct {
-	part      *mhtml.Part // the one that holds it, or that it is
-	text      []byte
-	syntax    rewrite.Syntax
-	scan      *rewrite.Options
-	placement placement
+	setting
+	text []byte
+	scan *rewrite.Options
 }
 
 // document is a page or sheet being converted. It is inert, and the filling of
 // its gaps, in order, makes it whole again.
 type document struct {
 	*sanitize.Inert
-	part      *mhtml.Part
-	syntax    rewrite.Syntax
-	placement placement
-	links     []link // one for each gap
+	setting
+	links []link // one for each gap
 
 	head     rope.Rope // goes first in a page
 	body     rope.Rope // the text so far
@@ -74,7 +75,7 @@ func documentSyntax(p *mhtml.Part, from *link) (rewrite.Syntax, bool) {
 
 // partInput returns a part as a document, which it must be.
 func (c *converter) partInput(p *mhtml.Part, from *link, placement placement) (input, error) {
-	in := input{part: p, scan: scanopts.Of(p), placement: placement}
+	in := input{setting: setting{part: p, placement: placement}, scan: scanopts.Of(p)}
 	in.syntax, _ = documentSyntax(p, from)
 	if from != nil && from.Use == rewrite.AsStyleSheet {
 		in.scan = scanopts.OfLinked(p, from.Part, from.Ref)
@@ -91,7 +92,7 @@ func (c *converter) partInput(p *mhtml.Part, from *link, placement placement) (i
 
 // markupInput returns HTML in UTF-8 that stands for a part, or within one.
 func markupInput(p *mhtml.Part, html string, placement placement) input {
-	in := input{part: p, text: []byte(html), syntax: rewrite.SyntaxHTML, scan: scanopts.Of(p), placement: placement}
+	in := input{setting: setting{p, rewrite.SyntaxHTML, placement}, text: []byte(html), scan: scanopts.Of(p)}
 	in.scan.Charset = "utf-8"
 	return in
 }
@@ -107,14 +108,15 @@ func (c *converter) open(in input) (*document, error) {
 	if in.placement == asSprite {
 		opts.IDPrefix = spritePrefix(in.part)
 	}
-	if c.keepsWebLinks && c.Links == nil && !c.InFrame && in.placement != asMailBody && in.placement != asWorksheet {
-		opts.Keep = isPlainWebLink
+	if c.Links == nil && !c.InFrame && in.placement != asMailBody && in.placement != asWorksheet {
+		links := &webLinks{setting: in.setting, ignoresParts: c.keepsWebLinks}
+		opts.Hyperlink = links.urlFor
 	}
 	inert, err := sanitize.Saved(in.text, in.syntax, &opts)
 	if err != nil {
 		return nil, c.account.Explain(err)
 	}
-	d := &document{Inert: inert, part: in.part, syntax: in.syntax, placement: in.placement, copied: inert.HeadAt}
+	d := &document{Inert: inert, setting: in.setting, copied: inert.HeadAt}
 	d.links = make([]link, len(inert.Gaps))
 	d.body.Grow(2*len(inert.Gaps) + 1)
 	for i := range inert.Gaps {
@@ -123,9 +125,6 @@ func (c *converter) open(in input) (*document, error) {
 	}
 	return d, nil
 }
-
-// isPlainWebLink reports whether a hyperlink leads to the web, and not to an anchor that may be in its own page.
-func isPlainWebLink(ref *rewrite.Ref) bool { return isWeb(ref.URL) && !strings.Contains(ref.URL, "#") }
 
 func match(holder *mhtml.Part, gap *sanitize.Gap) *mhtml.Link {
 	if gap.Kind == sanitize.SrcdocGap || gap.Ref.IsFragment() || uri.Scheme(gap.Ref.URL) == "data" { // They name no part.

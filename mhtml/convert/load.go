@@ -104,7 +104,7 @@ func (c *converter) loadData(d *document, l *link) error {
 	if !isDocument || l.Use != rewrite.AsStyleSheet && l.Use != rewrite.AsFrame {
 		return nil
 	}
-	in := input{part: d.part, text: text, syntax: syntax, scan: scanopts.Of(d.part), placement: standalone}
+	in := input{setting: setting{d.part, syntax, standalone}, text: text, scan: scanopts.Of(d.part)}
 	in.scan.Base = l.Base
 	in.scan.Charset = "utf-8"
 	nested, err := c.convertNested(in)

@@ -53,14 +53,10 @@ func (c *converter) resolveLink(d *document, l *link) error {
 }
 
 func (d *document) fillFragment(l *link, fragment string) {
-	switch {
-	case d.placement == asSprite:
-		d.fill(l, "#"+spritePrefix(d.part)+fragment[1:])
-	case (d.placement == inSrcdoc || d.placement == asMailBody) && l.Role == rewrite.Hyperlink: // A srcdoc has its parent's base.
-		d.fill(l, "about:srcdoc"+fragment)
-	default:
-		d.fill(l, fragment)
+	if l.Role == rewrite.Hyperlink || d.placement == asSprite {
+		fragment = d.anchorURL(fragment)
 	}
+	d.fill(l, fragment)
 }
 
 // changed returns the URL of a link that leads out of the message, after the caller's policy.

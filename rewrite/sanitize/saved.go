@@ -21,9 +21,10 @@ type SavedOptions struct {
 	IDPrefix string
 	// Scripts keeps scripts, event handlers and all other names. The result is then not inert.
 	Scripts bool
-	// Keep, if set, is asked about each hyperlink in an attribute. If it returns
-	// true, the link's resolved URL is written in place, which costs less than a gap.
-	Keep func(*rewrite.Ref) bool
+	// Hyperlink, if set, is asked about each hyperlink in an attribute. If it returns
+	// true, its URL is trusted and written in place, which costs less than a gap.
+	// The reference is valid only during the call. If it is absolute, it may lack its base and its spans.
+	Hyperlink func(*rewrite.Ref) (url string, ok bool)
 	// Buffer is memory for the result's Text. It is enough if it is a little longer than the source.
 	Buffer []byte
 }

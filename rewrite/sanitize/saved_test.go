@@ -11,6 +11,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"pgregory.net/rapid"
+
 	"github.com/relink/relink/internal/testenv"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/sanitize"
@@ -81,6 +83,33 @@ func TestSavedHTML(t *testing.T) {
 	}
 }
 
+// A space before its ">" keeps a tag from being copied with its neighbours, and changes nothing else.
+func TestSavedRunsAreCopiedAsTheirTokensWouldBe(t *testing.T) {
+	names := rapid.SampledFrom(strings.Fields("a a a span span p h1 img br picture source summary td table svg style title x-y xmp b\x00 B"))
+	attributes := rapid.SampledFrom([]string{
+		` class="a b"`, ` class="<"`, ` id="i"`, ` title="a long title > &amp; more"`, ` data-x="1"`, ` tabindex="0"`, ` hidden`,
+		` style="color:red"`, ` style="b:url(x)"`, ` style="b:url&#40;x)"`, ` onclick="x"`, ` tip="1"`, ` shadowmode="open"`, `  alt='"'`,
+		` href="https://h/a/../b?c&amp;d"`, ` href="http://own/#top"`, ` href="https://gap/"`, ` href="httpx"`, ` href="#a"`, ` src="x"`,
+	})
+	opts := sanitize.SavedOptions{Hyperlink: func(ref *rewrite.Ref) (string, bool) {
+		return strings.TrimPrefix(ref.URL, "http://own/"), !strings.Contains(ref.URL, "gap")
+	}}
+	opts.Scan.Base = "https://base/"
+	rapid.Check(t, func(rt *rapid.T) {
+		page := "start"
+		for range rapid.IntRange(1, 12).Draw(rt, "tags") {
+			page += rapid.SampledFrom([]string{"<", "<", "</"}).Draw(rt, "opening") + names.Draw(rt, "name")
+			page += strings.Join(rapid.SliceOfN(attributes, 0, 3).Draw(rt, "attributes"), "") + "\x01>"
+			page += rapid.SampledFrom([]string{"", "text", "a < b", "longer text &amp; more"}).Draw(rt, "text")
+		}
+		copied := savedWithMarks(t, strings.ReplaceAll(page, "\x01", ""), rewrite.SyntaxHTML, opts)
+		scanned := savedWithMarks(t, strings.ReplaceAll(page, "\x01", "\t"), rewrite.SyntaxHTML, opts)
+		if copied != strings.ReplaceAll(scanned, "\t", "") { // Raw text keeps the spaces.
+			rt.Fatalf("%q\n copied %q\nscanned %q", page, copied, scanned)
+		}
+	})
+}
+
 func TestSavedXMLAsHTML(t *testing.T) {
 	const src = `<?xml-stylesheet href="s"?><html xmlns="http://www.w3.org/1999/xhtml"><b/><br></br><SCRIPT>x</SCRIPT>` +
 		`<IMG SRC="x" ONERROR="y"/><STYLE>a{b:url(z)}</STYLE><![CDATA[<i>]]></html>`
@@ -143,11 +172,13 @@ var (
 )
 
 func FuzzSaved(f *testing.F) {
+	keep := func(ref *rewrite.Ref) (string, bool) { return ref.URL, true }
 	f.Add(`<svg><style>a{b:image-set("x" 1x)}</style><a href=x onclick=y style="b:url('<')"><title></p>`)
 	f.Add(`<!DOCTYPE svg [<!ENTITY a "<g/>">]>` + svgStart + `&a;<style><![CDATA[@import "x";]]></style><use href="#a"/></svg>`)
+	f.Add(`a<p class="b"><a id="c" href="https://h/" title="d">e</a></p><span style="f:g">and the margin</span>`)
 	f.Fuzz(func(t *testing.T, src string) {
 		for _, syntax := range []rewrite.Syntax{rewrite.SyntaxHTML, rewrite.SyntaxXML, rewrite.SyntaxCSS} {
-			inert, err := sanitize.Saved([]byte(src), syntax, &sanitize.SavedOptions{AsHTML: true})
+			inert, err := sanitize.Saved([]byte(src), syntax, &sanitize.SavedOptions{AsHTML: true, Hyperlink: keep})
 			if err != nil {
 				return
 			}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite"
-	"github.com/relink/relink/rewrite/internal/css"
 	"github.com/relink/relink/rewrite/internal/markup"
 )
 
@@ -15,7 +14,7 @@ import (
 func (w *savedWriter) writeAttributes(t *rewrite.Token) {
 	attrs := t.Attrs()
 	if w.toXML {
-		w.written = make(map[string]bool, len(attrs))
+		w.forgetWritten()
 	}
 	for i := range attrs {
 		a := &attrs[i]
@@ -38,15 +37,8 @@ func (w *savedWriter) writeAttributes(t *rewrite.Token) {
 
 // copyIfCommon is the short way for an attribute that is harmless and would be written just as it stands. Most are.
 func (w *savedWriter) copyIfCommon(t *rewrite.Token, a *markup.Attr) bool {
-	if w.toXML || a.Quote != '"' || a.ValueStart != a.Start+len(a.Name)+len(`="`) {
+	if w.toXML || a.Quote != '"' || a.ValueStart != a.Start+len(a.Name)+len(`="`) || !w.isPlainName(a.Name) {
 		return false
-	}
-	switch string(a.Name) {
-	case "class", "alt", "d", "height", "rel", "role", "target", "title", "type", "width":
-	default:
-		if !isAuthorsAttribute(a.Name) || !isHTMLName(a.Name) {
-			return false
-		}
 	}
 	raw := t.Document.Text[a.Start:a.End]
 	if bytes.IndexByte(raw, '<') >= 0 {
@@ -55,6 +47,14 @@ func (w *savedWriter) copyIfCommon(t *rewrite.Token, a *markup.Attr) bool {
 	w.Text = append(w.Text, ' ')
 	w.Text = append(w.Text, raw...)
 	return true
+}
+
+func (w *savedWriter) forgetWritten() {
+	const few = 8 // Clearing takes as long as the map has ever been.
+	if w.written == nil || len(w.written) > few {
+		w.written = map[string]bool{}
+	}
+	clear(w.written)
 }
 
 // isRepeated notes the attributes of an XML tag, where a second one of a name is a fatal error.
@@ -149,7 +149,7 @@ func (w *savedWriter) attributeEscapes() *escapes {
 }
 
 func (w *savedWriter) cssAttribute(t *rewrite.Token, a *markup.Attr, name string) {
-	if !css.HoldsAny(t.Document.Text[a.ValueStart:a.ValueEnd], "(&") { // Without a function it can load nothing.
+	if !mayHoldFunction(t.Document.Text[a.ValueStart:a.ValueEnd]) {
 		w.copyAttribute(t, a, name)
 		return
 	}

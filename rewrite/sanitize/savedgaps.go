@@ -21,40 +21,53 @@ func (w *savedWriter) attributeGaps(t *rewrite.Token) {
 		w.srcdocGap(t)
 		return
 	}
-	var buffer [4]*rewrite.Ref
+	var buffer [4]knownURL
 	inPlace := buffer[:0] // They are written last, since the gaps of a tag share one offset.
 	for i := range t.Refs {
 		ref := &t.Refs[i]
+		opener := gapOpener(ref.Attribute)
 		switch {
-		case ref.Use == rewrite.AsBase || gapOpeners()[ref.Attribute] == "":
+		case ref.Use == rewrite.AsBase || opener == "":
 		case ref.Attribute == "srcset":
 			w.candidateGap(t, ref)
 		case ref.IsFragment() && t.Namespace == rewrite.SVGNamespace && t.Name != "a" && t.Name != "image":
-			inPlace = append(inPlace, ref) // It names an element of this document.
+			inPlace = append(inPlace, knownURL{opener, "#" + w.IDPrefix + ref.Value[1:]}) // It names an element of this document.
 		case isHrefAttribute(ref.Attribute) && !takesHref(t):
-		case ref.Role == rewrite.Hyperlink && !ref.IsFragment() && w.Keep != nil && w.Keep(ref):
-			inPlace = append(inPlace, ref)
 		default:
+			if url, ok := w.knownHyperlink(ref); ok {
+				inPlace = append(inPlace, knownURL{opener, url})
+				continue
+			}
 			gap := w.gapHere(AttributeGap, ref)
-			gap.Before = gapOpeners()[ref.Attribute]
+			gap.Before = opener
 			gap.After = `"`
 			w.addGap(&gap)
 		}
 	}
-	for _, ref := range inPlace {
-		url := ref.URL
-		if ref.IsFragment() {
-			url = "#" + w.IDPrefix + ref.Value[1:]
-		}
-		w.Text = append(w.Text, gapOpeners()[ref.Attribute]...)
-		w.Text = appendEscaped(w.Text, url, w.attributeEscapes())
-		w.Text = append(w.Text, '"')
+	for _, known := range inPlace {
+		w.writeKnownURL(known)
 	}
+}
+
+// knownURL is that of an attribute which needs no gap.
+type knownURL struct{ opener, url string }
+
+func (w *savedWriter) writeKnownURL(known knownURL) {
+	w.Text = append(w.Text, known.opener...)
+	w.Text = appendEscaped(w.Text, known.url, w.attributeEscapes())
+	w.Text = append(w.Text, '"')
+}
+
+func (w *savedWriter) knownHyperlink(ref *rewrite.Ref) (string, bool) {
+	if ref.Role != rewrite.Hyperlink || w.Hyperlink == nil {
+		return "", false
+	}
+	return w.Hyperlink(ref)
 }
 
 func (w *savedWriter) srcdocGap(t *rewrite.Token) {
 	gap := w.gapHere(SrcdocGap, &rewrite.Ref{Element: t.Name, Attribute: "srcdoc", Base: t.Base, Use: rewrite.AsFrame})
-	gap.Before = gapOpeners()["srcdoc"]
+	gap.Before = gapOpener("srcdoc")
 	gap.After = `"`
 	gap.Content = string(t.Value("srcdoc"))
 	w.addGap(&gap)

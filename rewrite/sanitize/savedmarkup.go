@@ -29,6 +29,7 @@ type savedWriter struct {
 	pictures   int
 	style      openStyle
 
+	runLink   rewrite.Ref // kept here so that no link allocates one
 	lowerName []byte
 	written   map[string]bool // the attributes of the current tag, for XML
 }
@@ -60,7 +61,9 @@ func (w *savedWriter) markup(text []byte, syntax rewrite.Syntax) error {
 	scan := w.Scan
 	scan.Charset = "utf-8"
 	scan.AttributesOnly = true
+	scan.Shallow = true
 	scan.Visit = w.token
+	scan.Skip = w.copyRun
 	if _, err := rewrite.Scan(text, syntax, &scan); err != nil {
 		return err
 	}

@@ -128,7 +128,14 @@ var savedAttributes = sync.OnceValue(func() map[string]savedAttribute {
 	return all
 })
 
-// gapOpeners holds the start of each attribute that may hold a URL.
+// gapOpener returns the start of an attribute that may hold a URL, or "" for any other.
+func gapOpener(name string) string {
+	if name == "href" { // Nine in ten are.
+		return ` href="`
+	}
+	return gapOpeners()[name]
+}
+
 var gapOpeners = sync.OnceValue(func() map[string]string {
 	all := map[string]string{}
 	for name := range strings.FieldsSeq(gapAttributes) {

@@ -50,7 +50,7 @@ func buildShortNames() *[shortNameCount]shortName {
 		if len(e.name) > ascii.WordSize {
 			continue
 		}
-		word := ascii.WordAt(append([]byte(e.name), make([]byte, ascii.WordSize)...), 0)
+		word := wordOf(e.name)
 		place := hashName(word)
 		for table[place].element != nil {
 			place = (place + 1) % shortNameCount
@@ -58,6 +58,12 @@ func buildShortNames() *[shortNameCount]shortName {
 		table[place] = shortName{word, e}
 	}
 	return &table
+}
+
+func wordOf(name string) ascii.Word {
+	var padded [ascii.WordSize]byte
+	copy(padded[:], name)
+	return ascii.WordAt(padded[:], 0)
 }
 
 // hashName is Fibonacci hashing.
@@ -79,6 +85,24 @@ func findShortName(text []byte, start, end int) *element {
 			return entry.element
 		}
 	}
+}
+
+// NameSet holds up to a few hundred names that fit in a word, laid out as shortNames is.
+type NameSet [shortNameCount]ascii.Word
+
+// Add puts a name into the set.
+func (s *NameSet) Add(name string) { s[s.place(wordOf(name))] = wordOf(name) }
+
+// Has takes a name whose word is filled up with zeros.
+func (s *NameSet) Has(name ascii.Word) bool { return s[s.place(name)] != 0 }
+
+// place returns where a name stands, or would.
+func (s *NameSet) place(name ascii.Word) uint {
+	place := hashName(name)
+	for s[place] != name && s[place] != 0 {
+		place = (place + 1) % shortNameCount
+	}
+	return place
 }
 
 // Table holds a value for each HTML element, and is quicker than a map by name.

@@ -24,13 +24,30 @@ func (f *AttrFilter) passesAny(attrs []Attr) bool {
 	return false
 }
 
+// inPlainHTML reports whether the next tag is read the same whatever elements are open.
+func (s *Scanner) inPlainHTML() bool { return s.deferred && s.html.raw == nil && s.html.top() == 0 }
+
+// CanSkip reports whether the tags of an element, named in lower case, have no bearing on how later ones are read.
+func CanSkip(name string) bool {
+	e := knownElements[name]
+	return e == nil || e.traits&changesReading == 0
+}
+
+// Skip lets the caller deal with the start of what is left, unless the tree matters here. The function
+// returns how much it has taken, which must be only ordinary text and whole tags for which [CanSkip] holds.
+func (s *Scanner) Skip(take func(rest []byte) int) {
+	if s.inPlainHTML() {
+		s.Token.End += take(s.Token.source[s.Token.End:])
+	}
+}
+
 // Skim is [Scanner.Next] for a caller that wants only some attributes. While the
 // tree is deferred, it passes over ordinary text, end tags, and start tags with no
 // attribute that the filter passes.
 func (s *Scanner) Skim(wanted *AttrFilter) bool {
 	tok := &s.Token
 	text := tok.source
-	for s.deferred && s.html.raw == nil && s.html.top() == 0 {
+	for s.inPlainHTML() {
 		start := tok.End
 		if start < len(text) && text[start] != '<' {
 			start = ascii.IndexFrom(text, start, '<')
