@@ -12,6 +12,7 @@ import (
 	"github.com/emersion/go-imap/v2"
 
 	. "github.com/relink/relink/internal/testenv"
+	"github.com/relink/relink/mhtml"
 )
 
 const (
@@ -67,4 +68,44 @@ func BenchmarkCopy(b *testing.B) {
 		command.Stderr = os.Stderr
 		Must(b, command.Run())
 	})
+}
+
+// BenchmarkPage shows a message over a slow link, fetched lazily and fetched whole.
+func BenchmarkPage(b *testing.B) {
+	gallery := []string{""}
+	page := ""
+	for i := range 20 {
+		page += fmt.Sprintf(`<img src="cid:%d@example.org">`, i)
+		gallery = append(gallery, Base64("image/png", photo, fmt.Sprintf("Content-ID: <%d@example.org>", i)))
+	}
+	gallery[0] = Part("text/html", page)
+	messages := []struct{ name, content string }{
+		{"text", "Subject: Note\r\n" + Part("text/plain", "The rakes are in the shed.\r\n")},
+		{"newsletter", Newsletter(benchSize, 0)},
+		{"attachments", mailWithAttachments().content},
+		{"20 pictures", "Subject: Pictures\r\n" + Multipart("related", gallery...)},
+	}
+	server := NewDovecot(b, "")
+	for _, message := range messages {
+		client := newUser(b, server, sample{message.content, 1, nil}).mailClient(Delay(benchRoundTrip))
+		measure := func(way string, fetch func() (*mhtml.Message, error)) {
+			b.Run(message.name+"/"+way, func(b *testing.B) {
+				for b.Loop() {
+					msg, err := fetch()
+					Must(b, err)
+					_, err = pageOf(msg, byPartURL)
+					Must(b, err)
+				}
+			})
+		}
+		measure("lazy", func() (*mhtml.Message, error) { return FetchMessage(client, 1, nil) })
+		measure("whole", func() (*mhtml.Message, error) {
+			all := &imap.FetchItemBodySection{Peek: true}
+			answers, err := client.Fetch(imap.UIDSetNum(1), &imap.FetchOptions{BodySection: []*imap.FetchItemBodySection{all}}).Collect()
+			if err != nil {
+				return nil, err
+			}
+			return mhtml.Parse(answers[0].FindBodySection(all), nil)
+		})
+	}
 }

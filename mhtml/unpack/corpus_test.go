@@ -65,35 +65,3 @@ func TestCutOffCorpus(t *testing.T) {
 		t.Error("that is too few")
 	}
 }
-
-func BenchmarkConvertMSG(b *testing.B) {
-	var files [][]byte
-	size := 0
-	for _, path := range Corpus(b, "msg") {
-		files = append(files, Read(b, path))
-		size += len(files[len(files)-1])
-	}
-	b.SetBytes(int64(size))
-	b.ReportAllocs()
-	for b.Loop() {
-		for _, data := range files {
-			parse(b, data)
-		}
-	}
-}
-
-func BenchmarkOpenOrdinaryMail(b *testing.B) {
-	var messages []*mhtml.Message
-	for _, path := range Corpus(b, "mail") {
-		if msg, err := mhtml.Parse(Read(b, path), nil); err == nil {
-			messages = append(messages, msg)
-		}
-	}
-	b.ReportAllocs()
-	for b.Loop() {
-		for _, msg := range messages {
-			_, err := unpack.Open(msg)
-			Must(b, err)
-		}
-	}
-}
