@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/mhtml"
 )
 
@@ -24,7 +25,7 @@ type Envelope struct {
 // cutCount reads the line with the length of the message.
 func cutCount(text []byte) (count int, rest []byte, found bool) {
 	const longestLine = 32
-	if len(text) == 0 || text[0] < '0' || text[0] > '9' {
+	if len(text) == 0 || !ascii.IsDigit(text[0]) {
 		return 0, nil, false
 	}
 	line, _, found := bytes.Cut(text[:min(len(text), longestLine)], []byte("\n"))

@@ -76,14 +76,9 @@ func trimStart(text []byte) []byte {
 	return bytes.TrimLeft(bytes.TrimPrefix(text, []byte(byteOrderMark)), " \t\r\n")
 }
 
-func startsWithField(text []byte) bool {
-	nameEnd, _ := header.SplitField(text[:min(len(text), HeadSize)])
-	return nameEnd > 0
-}
-
 // startsMail reports whether text begins as a message or an mbox does.
 func startsMail(text []byte) bool {
-	return startsWithField(text) || bytes.HasPrefix(text, []byte("From "))
+	return header.StartsWithField(text) || bytes.HasPrefix(text, []byte("From "))
 }
 
 func isBlank(text []byte) bool { return len(bytes.TrimSpace(text)) == 0 }

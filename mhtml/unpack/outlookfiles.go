@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/mediatype"
@@ -25,7 +26,7 @@ func contentIDsIn(html []byte) map[string]bool {
 			return ids
 		}
 		html = after
-		if !bytes.EqualFold(before[max(len(before)-len(scheme), 0):], []byte(scheme)) {
+		if !ascii.EqualFold(before[max(len(before)-len(scheme), 0):], scheme) {
 			continue
 		}
 		end := bytes.IndexAny(html, "\"'<>)\r\n")
@@ -49,7 +50,7 @@ func (j *job) readAttachment(it *item, stored *mapi.Attachment, shown map[string
 	switch {
 	case target != "" && isReference(stored):
 		return j.addReference(it, a.name, target)
-	case a.mediaType == "multipart/signed" && len(it.Attachments) == 1 && startsWithField(a.content):
+	case a.mediaType == "multipart/signed" && len(it.Attachments) == 1 && header.StartsWithField(a.content):
 		return j.addSigned(it, a)
 	case string(stored.Find(mapi.AttachEncoding).Value) == macBinaryID:
 		if err := j.unwrapMacBinary(it, &a); err != nil {

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/internal/mimetree/header"
 	"github.com/relink/relink/mhtml/unpack/internal/cms"
 )
 
@@ -41,5 +42,5 @@ func (o *opener) openSigned(p *mhtml.Part, data []byte) error {
 // isEntity reports whether content begins with a header block that gives its type.
 func isEntity(content []byte) bool {
 	const searched = 64 << 10
-	return startsWithField(content) && bytes.Contains(bytes.ToLower(content[:min(len(content), searched)]), []byte("content-type:"))
+	return header.StartsWithField(content) && bytes.Contains(bytes.ToLower(content[:min(len(content), searched)]), []byte("content-type:"))
 }

@@ -42,7 +42,7 @@ func (j *job) convertUTF16(data []byte) ([]byte, error) {
 	if hasCRLineEnds(trimStart(text)) {
 		text = withCRLF(text)
 	}
-	if !startsWithField(trimStart(text)) {
+	if !header.StartsWithField(trimStart(text)) {
 		return text, nil
 	}
 	msg, err := mhtml.Parse(text, &j.options)

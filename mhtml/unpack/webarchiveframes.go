@@ -60,7 +60,4 @@ func unmatchedFrames(doc *rewrite.Document, saved []*webarchive.Archive) (refs [
 	return refs, frames
 }
 
-func isFetched(url string) bool {
-	scheme := uri.Scheme(url)
-	return scheme == "http" || scheme == "https" || scheme == "file"
-}
+func isFetched(url string) bool { return uri.IsWebOrFileScheme(uri.Scheme(url)) }

@@ -70,12 +70,13 @@ func (n *Names) hasForeignPrefix(name string) bool {
 
 // Qualify puts a name or pattern into the personal namespace, unless it names a namespace itself.
 func (n *Names) Qualify(name string) string {
+	start := name[:min(len(name), len(n.personal))]
 	switch {
 	case strings.EqualFold(name, Inbox):
 		return Inbox
 	case n.hasForeignPrefix(name):
 		return name
-	case hasPrefixFold([]byte(name), n.personal):
+	case strings.EqualFold(start, n.personal):
 		return n.personal + name[len(n.personal):]
 	}
 	return n.personal + name

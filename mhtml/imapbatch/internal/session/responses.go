@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+
+	"github.com/relink/relink/internal/ascii"
 )
 
 const (
@@ -126,7 +128,7 @@ func responseKind(line []byte) string {
 	}
 	words := bytes.Fields(line[:min(len(line), 64)])
 	for _, word := range words[min(1, len(words)):] {
-		if word[0] < '0' || word[0] > '9' {
+		if !ascii.IsDigit(word[0]) {
 			return strings.ToUpper(string(word))
 		}
 	}
@@ -153,7 +155,7 @@ func findUID(line []byte) []byte {
 		line = slices.Concat(line[:start], line[end:]) // A keyword may be called UID.
 	}
 	words := bytes.FieldsFunc(line, func(c rune) bool { return strings.ContainsRune(" ()\r\n", c) })
-	i := slices.IndexFunc(words, func(word []byte) bool { return bytes.EqualFold(word, []byte("UID")) })
+	i := slices.IndexFunc(words, func(word []byte) bool { return ascii.EqualFold(word, "uid") })
 	if i < 0 || i+1 == len(words) {
 		return nil
 	}
@@ -161,7 +163,7 @@ func findUID(line []byte) []byte {
 }
 
 func byeText(line []byte) (string, bool) {
-	if !hasPrefixFold(line, "* BYE") {
+	if !ascii.HasPrefixFold(line, "* bye") {
 		return "", false
 	}
 	return string(bytes.TrimSpace(line[len("* BYE"):])), true
@@ -171,10 +173,10 @@ func byeText(line []byte) (string, bool) {
 // server that offers both revisions speaks the first until told otherwise, but go-imap
 // sends names and searches in the manner of the second as soon as it sees the offer.
 func hideRev2(line []byte) []byte {
-	const rev2 = " IMAP4REV2"
-	upper := asciiUpper(line)
-	at := bytes.Index(upper, []byte(rev2))
-	if at < 0 || !bytes.Contains(upper, []byte("CAPABILITY ")) || !bytes.Contains(upper, []byte(" IMAP4REV1")) {
+	const rev2 = " imap4rev2"
+	lower := ascii.AppendLower(nil, line)
+	at := bytes.Index(lower, []byte(rev2))
+	if at < 0 || !bytes.Contains(lower, []byte("capability ")) || !bytes.Contains(lower, []byte(" imap4rev1")) {
 		return line
 	}
 	return slices.Concat(line[:at], []byte(" NAMESPACE UIDPLUS MOVE LITERAL- SASL-IR"), line[at+len(rev2):])
@@ -182,27 +184,12 @@ func hideRev2(line []byte) []byte {
 
 // findFlags returns the span inside the parentheses of FLAGS or PERMANENTFLAGS.
 func findFlags(line []byte) (start, end int, ok bool) {
-	const opening = "FLAGS ("
-	start = bytes.Index(asciiUpper(line), []byte(opening))
+	const opening = "flags ("
+	start = bytes.Index(ascii.AppendLower(nil, line), []byte(opening))
 	if start < 0 {
 		return 0, 0, false
 	}
 	start += len(opening)
 	length := bytes.IndexByte(line[start:], ')')
 	return start, start + length, length >= 0
-}
-
-func hasPrefixFold(line []byte, prefix string) bool {
-	return len(line) >= len(prefix) && strings.EqualFold(string(line[:len(prefix)]), prefix)
-}
-
-// asciiUpper is bytes.ToUpper that keeps every offset.
-func asciiUpper(line []byte) []byte {
-	upper := bytes.Clone(line)
-	for i, c := range upper {
-		if 'a' <= c && c <= 'z' {
-			upper[i] = c - 'a' + 'A'
-		}
-	}
-	return upper
 }

@@ -10,6 +10,8 @@ import (
 	"io"
 	"net"
 	"strings"
+
+	"github.com/relink/relink/internal/ascii"
 )
 
 var errNoTLS = errors.New("the server does not offer STARTTLS, and only a loopback host may go without it; try imaps://")
@@ -52,7 +54,7 @@ func askForTLS(conn net.Conn) (agreed bool, err error) {
 	if text, ok := byeText(lines.Bytes()); ok {
 		return false, byeError(text)
 	}
-	if !hasPrefixFold(lines.Bytes(), "* OK") {
+	if !ascii.HasPrefixFold(lines.Bytes(), "* ok") {
 		return false, fmt.Errorf("unexpected greeting %.80q", lines.Text())
 	}
 	if _, err := io.WriteString(conn, "tls STARTTLS\r\n"); err != nil {
@@ -62,8 +64,8 @@ func askForTLS(conn net.Conn) (agreed bool, err error) {
 		if text, ok := byeText(lines.Bytes()); ok {
 			return false, byeError(text)
 		}
-		if hasPrefixFold(lines.Bytes(), "tls ") {
-			return hasPrefixFold(lines.Bytes(), "tls OK"), nil
+		if ascii.HasPrefixFold(lines.Bytes(), "tls ") {
+			return ascii.HasPrefixFold(lines.Bytes(), "tls ok"), nil
 		}
 	}
 	return false, cmp.Or(lines.Err(), io.ErrUnexpectedEOF)

@@ -96,8 +96,15 @@ func (r *tnefReader) readAttributes(data []byte) error {
 	return nil
 }
 
+// checksum adds up a value's bytes, eight at a time since it covers every attached file.
 func checksum(value []byte) uint16 {
+	const evenBytes = 0x00FF_00FF_00FF_00FF
 	var sum uint16
+	for ; len(value) >= 8; value = value[8:] {
+		word := le.Uint64(value)
+		pairSums := word&evenBytes + word>>8&evenBytes
+		sum += uint16(pairSums * 0x0001_0001_0001_0001 >> 48) // The product has all four added in its top 16 bits.
+	}
 	for _, c := range value {
 		sum += uint16(c)
 	}

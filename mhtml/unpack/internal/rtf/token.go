@@ -3,6 +3,8 @@ package rtf
 import (
 	"encoding/hex"
 	"unicode/utf8"
+
+	"github.com/relink/relink/internal/ascii"
 )
 
 type tokenKind uint8
@@ -81,7 +83,7 @@ func (l *lexer) readControl() {
 		l.token.kind = endOfInput
 		return
 	}
-	if isLetter(rest[0]) {
+	if ascii.IsLetter(rest[0]) {
 		l.readWord(rest)
 		return
 	}
@@ -102,18 +104,18 @@ func (l *lexer) readControl() {
 
 func (l *lexer) readWord(rest []byte) {
 	end := 1
-	for end < len(rest) && isLetter(rest[end]) {
+	for end < len(rest) && ascii.IsLetter(rest[end]) {
 		end++
 	}
 	name := rest[:end]
 	sign := 1
-	if end+1 < len(rest) && rest[end] == '-' && isDigit(rest[end+1]) {
+	if end+1 < len(rest) && rest[end] == '-' && ascii.IsDigit(rest[end+1]) {
 		sign = -1
 		end++
 	}
 	const largest = 1 << 27 // Ten times this still fits in 32 bits.
 	number := 0
-	for ; end < len(rest) && isDigit(rest[end]); end++ {
+	for ; end < len(rest) && ascii.IsDigit(rest[end]); end++ {
 		number = min(number, largest)*10 + int(rest[end]-'0')
 	}
 	l.token.kind = controlWord
@@ -143,7 +145,3 @@ func (l *lexer) skipGroup() {
 		}
 	}
 }
-
-func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
-
-func isDigit(c byte) bool { return c-'0' < 10 }
