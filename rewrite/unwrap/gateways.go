@@ -14,49 +14,68 @@ import (
 
 // gateway describes one form of wrapper.
 type gateway struct {
-	vendor string
-	isHost func(host string) bool
-	isPath func(path string) bool
+	vendor  string
+	domains []string // each with the hosts below it
+	isPath  func(path string) bool
 	// target returns the wrapped URL, or "". It is nil where the wrapper does not hold it.
 	target func(wrapper uri.URI) string
 }
 
 var (
-	isSafeLinksHost = under("safelinks.protection.outlook.com", "safelinks.protection.office365.us",
-		"safelinks.protection.partner.outlook.cn")
-	isTeamsHost      = under("teams.cdn.office.net", "static.microsoft")
-	isProofpointHost = under("urldefense.com", "urldefense.proofpoint.com", "urldefense.us")
+	safeLinksDomains = []string{
+		"safelinks.protection.outlook.com", "safelinks.protection.office365.us", "safelinks.protection.partner.outlook.cn",
+	}
+	teamsDomains      = []string{"teams.cdn.office.net", "static.microsoft"}
+	proofpointDomains = []string{"urldefense.com", "urldefense.proofpoint.com", "urldefense.us"}
 )
 
-var gateways = []gateway{
-	{"Safe Links", isSafeLinksHost, anyPath, inParameter("url")},
-	{"Safe Links", isTeamsHost, pathLike("/evergreen-assets/safelinks/*/atp-safelinks.html"), inParameter("url")},
-	{"Safe Links", under("outlook.office.com", "outlook.office365.com"), pathLike("/mail/safelink.html"), inParameter("url")},
-	{"Proofpoint", isProofpointHost, pathLike("/v1/url"), proofpointV1},
-	{"Proofpoint", isProofpointHost, pathLike("/v2/url"), proofpointV2},
-	{"Proofpoint", isProofpointHost, pathBelow(proofpointV3Prefix), proofpointV3},
-	{"Barracuda", under("linkprotect.cudasvc.com"), pathLike("/url"), inParameter("a")},
-	{"Cisco", under("secure-web.cisco.com"), anyPath, cisco},
-	{"Trend Micro", under("trendmicro.com"), pathLike("/wis/clicktime/v1/query"), inParameter("url")},
-	{"Sophos", under("protection.sophos.com"), anyPath, sophos},
-	{"Check Point", under("url-protection.com"), pathBelow("/v1/"), inParameter("o")},
-	{"Check Point", under("protect.checkpoint.com", "url.avanan.click"), pathBelow("/v2/"), checkPointV2},
-	{"Symantec", under("clicktime.symantec.com"), anyPath, inParameter("u")},
-	{"Google", isGoogleHost, pathLike("/url"), inParameter("url", "q")},
-	{"Mimecast", under("mimecast.com", "mimecastprotect.com"), pathBelow("/s/"), nil},
+var gateways = []*gateway{
+	{"Safe Links", safeLinksDomains, anyPath, inParameter("url")},
+	{"Safe Links", teamsDomains, pathLike("/evergreen-assets/safelinks/*/atp-safelinks.html"), inParameter("url")},
+	{"Safe Links", []string{"outlook.office.com", "outlook.office365.com"}, pathLike("/mail/safelink.html"), inParameter("url")},
+	{"Proofpoint", proofpointDomains, pathLike("/v1/url"), proofpointV1},
+	{"Proofpoint", proofpointDomains, pathLike("/v2/url"), proofpointV2},
+	{"Proofpoint", proofpointDomains, pathBelow(proofpointV3Prefix), proofpointV3},
+	{"Barracuda", []string{"linkprotect.cudasvc.com"}, pathLike("/url"), inParameter("a")},
+	{"Cisco", []string{"secure-web.cisco.com"}, anyPath, cisco},
+	{"Trend Micro", []string{"trendmicro.com"}, pathLike("/wis/clicktime/v1/query"), inParameter("url")},
+	{"Sophos", []string{"protection.sophos.com"}, anyPath, sophos},
+	{"Check Point", []string{"url-protection.com"}, pathBelow("/v1/"), inParameter("o")},
+	{"Check Point", []string{"protect.checkpoint.com", "url.avanan.click"}, pathBelow("/v2/"), checkPointV2},
+	{"Symantec", []string{"clicktime.symantec.com"}, anyPath, inParameter("u")},
+	{"Mimecast", []string{"mimecast.com", "mimecastprotect.com"}, pathBelow("/s/"), nil},
 }
 
-// under matches the given domains and the hosts below them.
-func under(domains ...string) func(host string) bool {
-	return func(host string) bool {
-		for _, domain := range domains {
-			labels, ok := strings.CutSuffix(host, domain)
-			if ok && (labels == "" || strings.HasSuffix(labels, ".")) {
-				return true
-			}
+// googleGateways has no list of domains, since there is one for each country.
+var googleGateways = []*gateway{{"Google", nil, pathLike("/url"), inParameter("url", "q")}}
+
+var gatewaysByDomain = sync.OnceValue(func() map[string][]*gateway {
+	byDomain := map[string][]*gateway{}
+	for _, g := range gateways {
+		for _, domain := range g.domains {
+			byDomain[domain] = append(byDomain[domain], g)
 		}
-		return false
 	}
+	return byDomain
+})
+
+// gatewaysAt returns the forms of wrapper that a host serves.
+func gatewaysAt(host string) []*gateway {
+	const longestHost = 253 // RFC 1035 section 2.3.4
+	if len(host) > longestHost {
+		return nil
+	}
+	if isGoogleHost(host) {
+		return googleGateways
+	}
+	byDomain := gatewaysByDomain()
+	for domain := host; strings.Contains(domain, "."); {
+		if found := byDomain[domain]; found != nil {
+			return found
+		}
+		_, domain, _ = strings.Cut(domain, ".")
+	}
+	return nil
 }
 
 var googleDomain = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(com|[a-z]{2}|com?\.[a-z]{2})$`) })

@@ -71,9 +71,8 @@ func gatewayOf(url string) (*gateway, uri.URI) {
 		return nil, u
 	}
 	host := strings.ToLower(u.HostPort()) // With an unusual port, it matches no gateway.
-	for i := range gateways {
-		g := &gateways[i]
-		if g.isHost(host) && g.isPath(u.Path) {
+	for _, g := range gatewaysAt(host) {
+		if g.isPath(u.Path) {
 			return g, u
 		}
 	}
