@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 	"github.com/relink/relink/rewrite"
@@ -46,7 +48,9 @@ func (l *Link) goesOnInNextLine() bool {
 	isOwnURL := strings.Contains(word, "://") || strings.Contains(word, "www.") || strings.Contains(word, "mailto:")
 	hasEscape := uri.Unescape(word) != word
 	hasParameter := strings.Contains(word, "&") && strings.Contains(word, "=")
-	return !isOwnURL && (hasEscape || hasParameter)
+	const longestWord = 40
+	isCode := len(word) > longestWord && ascii.ValidString(word) && strings.ContainsFunc(word, unicode.IsLetter)
+	return !isOwnURL && (hasEscape || hasParameter || isCode)
 }
 
 // NoteWrapped returns a [Policy] that changes nothing, and calls note for each link that

@@ -7,6 +7,7 @@ import (
 	"mime/quotedprintable"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -127,11 +128,40 @@ func TestOnlyTextOutsideAnInlineSignatureChanges(t *testing.T) {
 
 func TestWrapperBrokenByALineEndStays(t *testing.T) {
 	const firstLine = "https://eur01.safelinks.protection.outlook.com/?url=https%3A%2F%2Fexample.org%2Flong"
-	for nextLine, want := range map[string]int{"%2Fpath": 0, "> er&data=05": 0, "Thanks, 100% right": 1, "": 1, firstLine: 2} {
+	for nextLine, want := range map[string]int{
+		"%2Fpath": 0, "> er&data=05": 0, strings.Repeat("er-and-long", 6): 0,
+		"Thanks, 100% right": 1, strings.Repeat("_", 60): 1, "": 1, firstLine: 2,
+	} {
 		out := rewriteWithText(t, Part("text/plain", firstLine+"\r\n"+nextLine), mhtml.Unwrap)
 		if out.Rewritten != want {
 			t.Errorf("got %s", out.Bytes())
 		}
+	}
+}
+
+func TestBrokenWrapperWithAKnownEndIsJoined(t *testing.T) {
+	const target = "https://example.org/the-minutes-of-the-meeting-in-the-garden-shed"
+	for _, wrapper := range []string{
+		safeLink(target) + "&reserved=0",
+		"https://urldefense.proofpoint.com/v2/url?u=https-3A__example.org_the-2Dminutes-2Dof-2Dthe-2Dmeeting-2Din-2Dthe-2Dgarden-2Dshed&d=Dw&e=",
+		"https://urldefense.com/v3/__" + target + "__;!!" + strings.Repeat("Signature", 9) + "$",
+	} {
+		for width := 40; width < len(wrapper); width++ {
+			lines := slices.Collect(slices.Chunk([]byte(wrapper), width))
+			broken := string(bytes.Join(lines, []byte("\r\n> ")))
+			out := rewriteWithText(t, Part("text/plain", "> "+broken+".\r\n> Thanks\r\n"), mhtml.Unwrap)
+			if want := Part("text/plain", "> "+target+".\r\n> Thanks\r\n"); string(out.Bytes()) != want {
+				t.Fatalf("at width %d: got %s", width, out.Bytes())
+			}
+		}
+	}
+}
+
+func TestWrapperWithoutItsEndTakesNoOtherLine(t *testing.T) {
+	text := safeLink("https://example.org/a") + "\r\nThanks\r\n(" + safeLink("https://example.org/b") + "&reserved=0)"
+	out := rewriteWithText(t, Part("text/plain", text), mhtml.Unwrap)
+	if string(out.Bytes()) != Part("text/plain", "https://example.org/a\r\nThanks\r\n(https://example.org/b)") {
+		t.Errorf("got %s", out.Bytes())
 	}
 }
 

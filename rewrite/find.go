@@ -15,14 +15,15 @@ import (
 // that start with http://, https://, ftp://, mailto: or www., in either case.
 // The punctuation and brackets of the sentence around a URL are not part of it.
 //
-// Between angle brackets a URL can go on over line ends, which its Value leaves out.
+// A URL can go on over line ends, which its Value leaves out, where its end is certain:
+// between angle brackets, and in a wrapper of Safe Links or Proofpoint.
 //
 // Each is a [Hyperlink] whose Span counts in text. Its URL is its Value, with
 // https:// before a bare www.
 func FindURLs(text []byte) iter.Seq[Ref] {
 	return func(yield func(Ref) bool) {
 		top := layer{text: text}
-		joined := top.without(breaksInBrackets(text))
+		joined := top.without(hardBreaks(text))
 		for span := range urlSpans(joined.text) {
 			if !yield(refInText(&joined, span, Ref{})) {
 				return
@@ -79,7 +80,7 @@ func (r *Ref) spellInText(url string) string {
 	out := make([]byte, 0, len(text))
 	var reader urlReader
 	for i := 0; i < end; {
-		size, accepted := reader.next(text[i:])
+		size, accepted := reader.next(text[i:end])
 		if accepted {
 			out = append(out, text[i:i+size]...)
 		} else {
@@ -190,10 +191,25 @@ type urlReader struct {
 	pastAmpersand bool
 }
 
-// next returns the size of the first character of text, and whether it belongs to the URL.
+// isOrdinary marks the bytes that belong to a URL wherever they stand.
+var isOrdinary = func() (table [256]bool) {
+	for c := range byte(utf8.RuneSelf) {
+		table[c] = ascii.IsAlphanumeric(c) || strings.IndexByte("-._~%/?=:+#", c) >= 0
+	}
+	return table
+}()
+
+// next returns the size of the first character of text, or of a run of ordinary ones, and whether that belongs to the URL.
 func (u *urlReader) next(text []byte) (size int, accepted bool) {
+	for size < len(text) && isOrdinary[text[size]] {
+		size++
+	}
+	if size > 0 {
+		u.previous = rune(text[size-1])
+		return size, true
+	}
 	r, size := utf8.DecodeRune(text)
-	accepted = isAlphanumeric(r) || u.accepts(r, text[size:])
+	accepted = u.accepts(r, text[size:])
 	if accepted {
 		u.previous = r
 	}

@@ -15,7 +15,7 @@ func (s *scan) readText(l *layer, ref Ref) {
 }
 
 func (s *scan) readPlainText(l *layer) {
-	joined := l.without(breaksInBrackets(l.text))
+	joined := l.without(hardBreaks(l.text))
 	s.readText(&joined, Ref{})
 }
 
@@ -24,8 +24,33 @@ func (s *scan) addInText(l *layer, span Span, ref Ref) {
 	s.record(&ref)
 }
 
-// mayHoldURL rules out most short texts before they are decoded.
-func mayHoldURL(raw []byte) bool { return bytes.ContainsAny(raw, ":.&") }
+// mayHoldURL rules out most of a page's text before it is decoded. Each opening of a URL holds
+// a colon or "w.", unless a <wbr> or a character reference hides that.
+func mayHoldURL(raw []byte) bool {
+	if len(raw) <= len(bareHostPrefix) {
+		return false
+	}
+	if bytes.IndexByte(raw, ':') >= 0 || bytes.IndexByte(raw, '<') >= 0 {
+		return true
+	}
+	for i := ascii.IndexFrom(raw, 1, '.'); i < len(raw); i = ascii.IndexFrom(raw, i+1, '.') {
+		if ascii.ToLower(raw[i-1]) == 'w' {
+			return true
+		}
+	}
+	for i := ascii.IndexFrom(raw, 0, '&'); i < len(raw); i = ascii.IndexFrom(raw, i+1, '&') {
+		if mayHideOpening(raw[i:]) {
+			return true
+		}
+	}
+	return false
+}
+
+func mayHideOpening(reference []byte) bool {
+	return bytes.HasPrefix(reference, []byte("&#")) ||
+		bytes.HasPrefix(reference, []byte("&colon;")) ||
+		bytes.HasPrefix(reference, []byte("&period;"))
+}
 
 // textAttributes hold URLs for people to read. Outlook puts the URL that it has wrapped in both.
 var textAttributes = []string{"title", "originalsrc"}
@@ -90,66 +115,4 @@ func wordBreaks(text []byte) []Span {
 		}
 	}
 	return spans
-}
-
-// softBreaks finds where flowed text with DelSp=yes goes on in the next line (RFC 3676
-// section 4). Each span holds the space, the line end, and the next line's quote marks and stuffing.
-func softBreaks(text []byte) []Span {
-	var spans []Span
-	openDepth := -1 // the quote depth of the line before, if that was flowed
-	breakStart := 0
-	lineStart := 0
-	for line := range bytes.Lines(text) {
-		content := bytes.TrimLeft(line, ">")
-		depth := len(line) - len(content)
-		content = bytes.TrimPrefix(content, []byte(" "))
-		contentStart := lineStart + len(line) - len(content)
-		content = bytes.TrimRight(content, "\r\n")
-
-		isSignature := string(content) == "-- "
-		if depth == openDepth && !isSignature {
-			spans = append(spans, between(breakStart, contentStart))
-		}
-		openDepth = -1
-		if !isSignature && bytes.HasSuffix(content, []byte(" ")) {
-			openDepth = depth
-			breakStart = contentStart + len(content) - len(" ")
-		}
-		lineStart += len(line)
-	}
-	return spans
-}
-
-// breaksInBrackets finds the line ends inside URLs that stand between angle brackets
-// (RFC 3986 appendix C), each with the quote marks and the indent of the next line.
-func breaksInBrackets(text []byte) []Span {
-	var spans []Span
-	for i := ascii.IndexFrom(text, 0, '<'); i < len(text); i = ascii.IndexFrom(text, i+1, '<') {
-		if ascii.HasPrefixFold(text[i:], "<https://") || ascii.HasPrefixFold(text[i:], "<http://") {
-			spans = append(spans, breaksUpToBracket(text, i+1)...)
-		}
-	}
-	return spans
-}
-
-// breaksUpToBracket returns nothing unless one word, broken only by line ends, leads to a closing bracket.
-func breaksUpToBracket(text []byte, start int) []Span {
-	var spans []Span
-	for {
-		wordLength := bytes.IndexAny(text[start:], "<> \t\r\n")
-		if wordLength <= 0 {
-			return nil
-		}
-		end := start + wordLength
-		if text[end] == '>' {
-			return spans
-		}
-		nextLine, isLineEnd := bytes.CutPrefix(bytes.TrimLeft(text[end:], " \r"), []byte("\n"))
-		nextLine = bytes.TrimLeft(nextLine, "> \t")
-		if !isLineEnd || ascii.HasPrefixFold(nextLine, "https://") || ascii.HasPrefixFold(nextLine, "http://") {
-			return nil
-		}
-		start = len(text) - len(nextLine)
-		spans = append(spans, between(end, start))
-	}
 }

@@ -40,6 +40,8 @@ func TestURLsInText(t *testing.T) {
 		{rewrite.SyntaxFlowed, "> http://old/a,b&c \n>> deeper", "> http://new/x;y&z \n>> deeper"},
 		{rewrite.SyntaxFlowed, "http://old/a,b&c \n-- \nAnn", "http://new/x;y&z \n-- \nAnn"},
 		{rewrite.SyntaxHTML, "<p>&lt;http://old/a,b&amp;c&gt;&nbsp;", "<p>&lt;http://new/x;y&amp;z&gt;&nbsp;"},
+		{rewrite.SyntaxHTML, "<p>http&colon;//old/a,b&amp;c", "<p>http://new/x;y&amp;z"},
+		{rewrite.SyntaxHTML, "<p>http&#58;//old/a,b&amp;c", "<p>http://new/x;y&amp;z"},
 		{rewrite.SyntaxHTML, "<wbr>http://<wbr>old/a,<WBR/>b&amp;c<wbr></a>", "<wbr>http://new/x;y&amp;z<wbr></a>"},
 		{rewrite.SyntaxHTML, `<a title="URL: http://old/a,b&c. Click">`, `<a title="URL: http://new/x;y&amp;z. Click">`},
 		{rewrite.SyntaxHTML, `<a originalSrc=http://old/a,b&c><script>"http://s"</script><!-- http://c -->`, `<a originalSrc=http://new/x;y&amp;z><script>"http://s"</script><!-- http://c -->`},
@@ -169,7 +171,7 @@ func TestTextRewritingTouchesOnlyURLsAndIsIdempotent(t *testing.T) {
 func FuzzText(f *testing.F) {
 	syntaxes := []rewrite.Syntax{rewrite.SyntaxText, rewrite.SyntaxFlowed, rewrite.SyntaxCalendar, rewrite.SyntaxHTML}
 	for i := range syntaxes {
-		f.Add("A;B=\"http://a\":(www.b.c) <http://i\n>j> ht \n tp://d\\,e<wbr>&amp;f\nX;FMTTYPE=text/html:<a href=g title=ftp://h>", uint8(i))
+		f.Add("A;B=\"http://a\":(www.b.c) <http://i\n>j> https://urldefense.com/v3/k\n>l$ ht \n tp://d\\,e<wbr>&amp;f\nX;FMTTYPE=text/html:<a href=g title=ftp://h>", uint8(i))
 	}
 	f.Fuzz(func(t *testing.T, src string, choice uint8) {
 		doc, err := rewrite.Scan([]byte(src), syntaxes[int(choice)%len(syntaxes)], &rewrite.Options{TextLinks: true})
