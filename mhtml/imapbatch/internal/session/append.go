@@ -65,6 +65,11 @@ func (s *Session) AppendAll(mailbox string, messages []*Message, proceed func() 
 func (s *Session) AppendEach(mailbox string, messages []*Message, window int) []Appended {
 	s.turn.Lock()
 	defer s.turn.Unlock()
+	if !s.Has(imap.CapLiteralPlus) && !s.Has(imap.CapLiteralMinus) {
+		// Each command must wait for a go-ahead. Behind the answer to the one before,
+		// Courier's is held back until that is acknowledged, which takes TCP 40 ms.
+		window = 1
+	}
 	results := make([]Appended, len(messages))
 	var commands []*appendCommand
 	stopped := false
