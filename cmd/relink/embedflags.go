@@ -17,13 +17,18 @@ import (
 // embedJobs is the default of --jobs under --embed, where a job mostly waits for servers.
 const embedJobs = 8
 
-// notEmbedded labels the count of URLs that failed.
-const notEmbedded = "not embedded"
+// The labels of counts of URLs.
+const (
+	notEmbedded = "not embedded" // those that failed
+	toFetch     = "to fetch"     // those that a preview leaves alone
+)
 
 // embedFlags are the flags that bring remote content into a message.
 type embedFlags struct {
 	enabled bool
 	options embed.Options
+	// previews is set for a run that changes nothing, which must not show itself to senders.
+	previews bool
 
 	ctx     context.Context
 	fetcher *embed.Fetcher // set while a run with --embed is under way
@@ -120,7 +125,14 @@ func (p *partMover) isUsed() bool { return p.embed.enabled || p.detach.folder !=
 // move takes the output of a rewrite of m. Policy to, which may be nil, says how links lead to new parts.
 func (p *partMover) move(m *mailbox.Message, rewritten *mhtml.Output, opts mhtml.Options, to mhtml.Policy) (mailbox.Result, error) {
 	steps := rewriteSteps{latest: rewritten, opts: opts, result: mailbox.ResultOf(rewritten)}
-	if p.embed.enabled {
+	switch {
+	case p.embed.enabled && p.embed.previews:
+		steps.run(func(msg *mhtml.Message) (*mhtml.Output, error) {
+			urls, err := embed.RemoteURLs(msg)
+			steps.result.Counts.Add(toFetch, len(urls))
+			return nil, err
+		})
+	case p.embed.enabled:
 		steps.run(func(msg *mhtml.Message) (*mhtml.Output, error) {
 			embedded, err := p.embed.fetcher.Embed(p.embed.ctx, msg)
 			if err != nil {
@@ -154,6 +166,7 @@ type rewriteSteps struct {
 	err    error
 }
 
+// run does a step, which returns nil if it only looks at the message.
 func (s *rewriteSteps) run(step func(*mhtml.Message) (*mhtml.Output, error)) {
 	if s.err != nil {
 		return
@@ -163,10 +176,12 @@ func (s *rewriteSteps) run(step func(*mhtml.Message) (*mhtml.Output, error)) {
 	if s.err != nil {
 		return
 	}
-	s.latest, s.err = step(msg)
-	if s.err != nil || !s.latest.Changed() {
+	var out *mhtml.Output
+	out, s.err = step(msg)
+	if s.err != nil || out == nil || !out.Changed() {
 		return
 	}
+	s.latest = out
 	next := mailbox.ResultOf(s.latest)
 	s.result.Output = next.Output
 	s.result.Rewritten += next.Rewritten

@@ -149,6 +149,7 @@ func (f *imapFlags) completeJob(url string) (err error) {
 	}
 	job.Shard = f.shard
 	job.Jobs = f.jobs
+	f.links.parts.embed.previews = job.Mode == imapbatch.Report
 	job.Work = f.links.work(f.parse)
 	job.Settings = f.settings()
 	job.LookAgain = func(result *mailbox.Result) bool { return result.Counts[notEmbedded] > 0 }
@@ -176,7 +177,7 @@ func (f *imapFlags) run() error {
 	}
 	job.Done = func(o *mailbox.Outcome) {
 		progress.add(o)
-		if job.Mode == imapbatch.Report && o.Output != nil {
+		if job.Mode == imapbatch.Report {
 			f.preview(o, stdoutBeside(progress))
 		}
 	}
@@ -205,12 +206,16 @@ func (f *imapFlags) run() error {
 // preview shows what would change in a message. A closed pipe ends the process by itself.
 func (f *imapFlags) preview(o *mailbox.Outcome, out io.Writer) {
 	switch {
+	case o.Output == nil:
 	case f.links.diff:
 		_, _ = o.Output.WriteTo(out)
 	case o.Rewritten > 0:
 		_, _ = fmt.Fprintf(out, "%s: %s would be rewritten\n", printable(o.Name), plural(o.Rewritten, "link"))
 	default:
 		_, _ = fmt.Fprintf(out, "%s: it would change\n", printable(o.Name))
+	}
+	if count := o.Counts[toFetch]; count > 0 {
+		_, _ = fmt.Fprintf(out, "%s: %s would be fetched\n", printable(o.Name), plural(count, "URL"))
 	}
 }
 

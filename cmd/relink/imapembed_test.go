@@ -53,6 +53,10 @@ func TestIMAPEmbed(t *testing.T) {
 		}
 	}
 	const embed = " --embed --embed-private"
+	run(embed, "INBOX#1: 2 URLs would be fetched", "INBOX", 1)
+	if requests.Load() > 0 {
+		t.Fatal("a run with no mode fetched a picture")
+	}
 	run("--dest Out"+embed, "1 embedded", "Out", 1)
 	run("--dest Out"+embed, "1 already there", "Out", 1)
 	stateHome = t.TempDir()
@@ -67,5 +71,5 @@ func TestIMAPEmbed(t *testing.T) {
 	run("--dest Out"+embed, "1 already there", "Out", 1)
 	stateHome = t.TempDir()
 	run("--undo", "1 restored", "relink-originals", 0)
-	run("--to keep"+embed, "2 embedded", "INBOX", 1)
+	run("--to keep"+embed, "2 to fetch", "INBOX", 1)
 }

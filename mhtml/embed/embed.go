@@ -66,6 +66,21 @@ func (f *Fetcher) Embed(ctx context.Context, m *mhtml.Message) (*Result, error) 
 	return &e.result, nil
 }
 
+// RemoteURLs returns, once each, the URLs that [Fetcher.Embed] would ask for first. It fetches
+// nothing, so it cannot tell what the sheets among them load.
+func RemoteURLs(m *mhtml.Message) ([]string, error) {
+	e := &embedding{failed: map[string]bool{}}
+	homes, err := e.findHomes(m)
+	if err != nil {
+		return nil, err
+	}
+	var urls []string
+	for _, l := range e.newAmong(loadsIn(homes)) {
+		urls = append(urls, l.url)
+	}
+	return urls, nil
+}
+
 // embedding is the work on one message.
 type embedding struct {
 	ctx     context.Context
@@ -135,12 +150,17 @@ func homeOf(d *mhtml.Document) (*mhtml.Part, error) {
 	return p, nil
 }
 
+func loadsIn(homes []*home) []load {
+	var loads []load
+	for _, h := range homes {
+		loads = append(loads, h.loads...)
+	}
+	return loads
+}
+
 // fetchAll fetches one level of imports at a time.
 func (e *embedding) fetchAll(homes []*home, maxNesting int) error {
-	var level []load
-	for _, h := range homes {
-		level = append(level, h.loads...)
-	}
+	level := loadsIn(homes)
 	for depth := 1; len(level) > 0; depth++ {
 		if depth > maxNesting {
 			for _, l := range e.newAmong(level) {

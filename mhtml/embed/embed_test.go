@@ -131,6 +131,16 @@ func targets(tb testing.TB, m *mhtml.Message) string {
 	return strings.Join(all, " ")
 }
 
+func TestRemoteURLsFetchesNothing(t *testing.T) {
+	s := newServer(t)
+	page := s.page(`<link rel=stylesheet href=@/a.css><img src=@/a.png><img src=@/a.png#f><img width=1 height=1 src=@/pixel.png><a href=@/b>`)
+	urls, err := embed.RemoteURLs(parse(t, page))
+	Must(t, err)
+	if !slices.Equal(urls, []string{s.URL + "/a.css", s.URL + "/a.png"}) || s.paths() != "" {
+		t.Errorf("got %q, and the server saw %q", urls, s.paths())
+	}
+}
+
 const newsletter = `<link rel=stylesheet href=@/moved.css><link rel=icon href=@/icon.png><img src=@/a.png><img src="@/é b.png#f"><td background=@/a.png>
 <img src=@/gone.png><img src=@/page.png><link rel=stylesheet href=@/page.css><img width=1 height=1 src=@/pixel.png><a href=@/unsubscribe>x</a>
 <iframe srcdoc="<img src=@/framed.png>"></iframe><script src=@/a.js></script>`
