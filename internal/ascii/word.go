@@ -24,10 +24,16 @@ const (
 // WordAt returns the word at an offset, which at least [WordSize] bytes must follow.
 func WordAt(text []byte, i int) Word { return Word(binary.LittleEndian.Uint64(text[i : i+WordSize])) }
 
+// Repeat returns the word whose bytes are all c.
+func Repeat(c byte) Word { return everyByte * Word(c) }
+
+// Zeros marks the first byte that is zero, and perhaps bytes after it. It is quicker than [Word.Equal].
+func (w Word) Zeros() Marks { return Marks((w - everyByte) &^ w & (everyByte * highBit)) }
+
 // Equal marks the bytes that are c.
 func (w Word) Equal(c byte) Marks {
 	const lowBits = everyByte * (highBit - 1)
-	difference := w ^ everyByte*Word(c)
+	difference := w ^ Repeat(c)
 	differs := (difference&lowBits + lowBits) | difference // No sum carries into the next byte.
 	return Marks(^differs & (everyByte * highBit))
 }

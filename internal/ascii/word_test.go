@@ -22,6 +22,9 @@ func TestWordAgreesWithBytes(t *testing.T) {
 		if got, want := word.Equal(c).First(), ascii.IndexFrom(text, 0, c); got != want {
 			t.Errorf("%q is at %d, want %d", c, got, want)
 		}
+		if got, want := word.Zeros().First(), ascii.IndexFrom(text, 0, 0); got != want {
+			t.Errorf("zero is at %d, want %d", got, want)
+		}
 		if first := word.BelowLetters().First(); slices.ContainsFunc(text[:first], func(c byte) bool { return c < '@' }) {
 			t.Errorf("the first byte below the letters is not at %d", first)
 		}

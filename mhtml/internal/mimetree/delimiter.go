@@ -42,8 +42,32 @@ func (s *splitter) isDelimiter(line []byte) bool {
 func (s *splitter) endOfInput() delimiter { return delimiter{start: len(s.data), next: len(s.data)} }
 
 func (s *splitter) nextDelimiter(from int) delimiter {
+	return s.nextDelimiterBy(transfer.NextDashLine, from)
+}
+
+// lineSearch returns the offset of the first line that may be a delimiter, or the length of text. From starts a line.
+type lineSearch func(text []byte, from int) int
+
+// delimiterAfterText is nextDelimiter for a body that is full of dashes. Where only one
+// boundary can end it, the search is for the byte of that boundary that text has least.
+func (s *splitter) delimiterAfterText(p *Part) delimiter {
+	const rarestFirst = "ZQJXKYVW_UHGMNRP"
+	if len(s.open) != 1 || p.Parent == nil || s.open[p.Parent.boundary] == nil {
+		return s.nextDelimiter(p.Header.Body)
+	}
+	opening := "--" + p.Parent.boundary
+	for i := range len(rarestFirst) {
+		if anchor := strings.IndexByte(opening, rarestFirst[i]); anchor >= 0 {
+			search := func(text []byte, from int) int { return transfer.NextLineWith(text, from, opening, anchor) }
+			return s.nextDelimiterBy(search, p.Header.Body)
+		}
+	}
+	return s.nextDelimiter(p.Header.Body)
+}
+
+func (s *splitter) nextDelimiterBy(search lineSearch, from int) delimiter {
 	for len(s.open) > 0 && from < len(s.data) {
-		start := transfer.NextDashLine(s.data, from)
+		start := search(s.data, from)
 		line, _, rest := transfer.CutLine(s.data[start:])
 		from = len(s.data) - len(rest)
 		if owner, closing := s.classify(line); owner != nil {

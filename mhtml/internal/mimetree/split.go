@@ -78,6 +78,8 @@ func (s *splitter) body(p *Part) (delimiter, error) {
 		return s.part(p, delimiter{start: start, next: start})
 	case p.Encoding == transfer.Binary && p.depth == 1 && isChromeBoundary(p.Parent.boundary):
 		return s.nextChromeDelimiter(start), nil
+	case p.Encoding == transfer.QuotedPrintable:
+		return s.delimiterAfterText(p), nil
 	}
 	return s.nextDelimiter(start), nil
 }

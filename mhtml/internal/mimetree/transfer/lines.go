@@ -2,7 +2,8 @@ package transfer
 
 import (
 	"bytes"
-	"encoding/binary"
+
+	"github.com/relink/relink/internal/ascii"
 )
 
 // CutLine splits off the first line and its end, which is LF, CRLF or nothing.
@@ -18,12 +19,6 @@ func CutLine(text []byte) (line, eol, rest []byte) {
 	return text[:end], text[end : n+1], text[n+1:]
 }
 
-// Eight bytes are tested at once where lines are too short for bytes.IndexByte to pay.
-const everyByte, highBits = 0x0101010101010101, 0x8080808080808080
-
-// zeroBytes sets the high bit of the first zero byte of a word, and perhaps of later bytes.
-func zeroBytes(word uint64) uint64 { return (word - everyByte) &^ word & highBits }
-
 // NextDashLine returns the offset of the first line that begins with "--", or
 // len(text). From starts a line. So does a CR, which Aspose puts before its boundaries.
 func NextDashLine(text []byte, from int) int {
@@ -33,12 +28,26 @@ func NextDashLine(text []byte, from int) int {
 			return len(text)
 		}
 		i += distance
-		startsLine := i == from || text[i-1] == '\n' || text[i-1] == '\r'
-		if startsLine && i+1 < len(text) && text[i+1] == '-' {
+		if startsLine(text, from, i) && i+1 < len(text) && text[i+1] == '-' {
 			return i
 		}
 		i += skipDashesInLines(text[i:min(i+4096, len(text))])
 	}
+}
+
+func startsLine(text []byte, from, i int) bool {
+	return i == from || text[i-1] == '\n' || text[i-1] == '\r'
+}
+
+// NextLineWith is [NextDashLine] for any opening. It searches for the opening's byte at the index anchor.
+func NextLineWith(text []byte, from int, opening string, anchor int) int {
+	for start := from; start+len(opening) <= len(text); start++ {
+		start = ascii.IndexFrom(text, start+anchor, opening[anchor]) - anchor
+		if startsLine(text, from, start) && bytes.HasPrefix(text[start:], []byte(opening)) {
+			return start
+		}
+	}
+	return len(text)
 }
 
 // skipDashesInLines returns how many bytes can be passed because none of them
@@ -46,10 +55,10 @@ func NextDashLine(text []byte, from int) int {
 // stopping at each would be slow.
 func skipDashesInLines(text []byte) (skipped int) {
 	for ; len(text) >= 10; text = text[8:] {
-		notControl := binary.LittleEndian.Uint64(text) & (everyByte * 0xf0)
-		notFirstDash := binary.LittleEndian.Uint64(text[1:]) ^ (everyByte * '-')
-		notSecondDash := binary.LittleEndian.Uint64(text[2:]) ^ (everyByte * '-')
-		if zeroBytes(notControl|notFirstDash|notSecondDash) != 0 {
+		notControl := ascii.WordAt(text, 0) & ascii.Repeat(0xf0)
+		notFirstDash := ascii.WordAt(text, 1) ^ ascii.Repeat('-')
+		notSecondDash := ascii.WordAt(text, 2) ^ ascii.Repeat('-')
+		if (notControl | notFirstDash | notSecondDash).Zeros() != 0 {
 			break
 		}
 		skipped += 8

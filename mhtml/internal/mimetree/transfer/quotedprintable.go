@@ -2,34 +2,27 @@ package transfer
 
 import (
 	"bytes"
-	"encoding/binary"
-	"math/bits"
 	"slices"
+
+	"github.com/relink/relink/internal/ascii"
 )
 
 // maxEncodedLine is the limit of RFC 2045 sections 6.7 and 6.8.
 const maxEncodedLine = 76
 
-// trimPadding splits a whole line into its text and its end, without the white space between them (rule 3).
-func trimPadding(line []byte) (text, eol []byte) {
-	end := len(line)
-	if end > 0 && line[end-1] == '\n' {
-		end--
-		if end > 0 && line[end-1] == '\r' {
-			end--
-		}
-	}
-	eol = line[end:]
-	for end > 0 && (line[end-1] == ' ' || line[end-1] == '\t') {
+// paddingLength counts the white space at the end of a line's text, which is no part of the content (rule 3).
+func paddingLength(text []byte) int {
+	end := len(text)
+	for end > 0 && (text[end-1] == ' ' || text[end-1] == '\t') {
 		end--
 	}
-	return line[:end], eol
+	return len(text) - end
 }
 
 // cutQuotedLine returns a line's text without padding or soft break, and the line end that it stands for.
 func cutQuotedLine(raw []byte) (text, hardBreak, rest []byte) {
-	_, _, rest = CutLine(raw)
-	text, hardBreak = trimPadding(raw[:len(raw)-len(rest)])
+	text, hardBreak, rest = CutLine(raw)
+	text = text[:len(text)-paddingLength(text)]
 	if beforeSoftBreak, ok := bytes.CutSuffix(text, []byte("=")); ok {
 		return beforeSoftBreak, nil, rest
 	}
@@ -52,88 +45,101 @@ func isEscape(text []byte) bool {
 	return len(text) > 2 && text[0] == '=' && hexValues[text[1]]|hexValues[text[2]] < 16
 }
 
-// softBreakLength returns the length of the soft break that text begins with, or 0 if its "=" is a stray one.
-func softBreakLength(text []byte) int {
-	if len(text) > 2 && text[1] == '\r' && text[2] == '\n' {
-		return len("=\r\n")
-	}
-	afterPadding := bytes.TrimLeft(text[1:], " \t")
-	line, eol, _ := CutLine(afterPadding[:min(len(afterPadding), 2)])
-	if len(line) > 0 {
-		return 0
-	}
-	return len(text) - len(afterPadding) + len(eol)
-}
-
 // mark is the start of a line in the encoded body and in the content.
 type mark struct{ raw, decoded int }
 
-// markSpacing bounds how much is decoded again to find an edit's place.
-const markSpacing = 1 << 10
+// stretchSize is how much is decoded between two marks. It is also the longest sound line.
+const stretchSize = maxLine + len("\r\n")
 
 func (b *Body) decodeQuotedPrintable(out []byte) {
 	raw := b.raw
 	out = slices.Grow(out, len(raw))[:len(raw)]
-	b.marks = make([]mark, 0, len(raw)/markSpacing)
-	read, written, lineStart := 0, 0, 0
-	nextMark := markSpacing
-	for {
-		plain := copyPlain(out[written:], raw[read:])
-		read += plain
-		written += plain
-		rest := raw[read:]
-		switch {
-		case isEscape(rest):
-			out[written] = hexValues[rest[1]]<<4 | hexValues[rest[2]]
-			read += len("=00")
-			written++
-			continue
-		case len(rest) > 0 && rest[0] == '=':
-			length := softBreakLength(rest)
-			if length == 0 {
-				b.Damaged = true
-				out[written] = '='
-				read++
-				written++
-				continue
-			}
-			read += length
-		default: // The line ends. Its padding has been copied, and is taken back.
-			end := min(read+1, len(raw))
-			text, hardBreak := trimPadding(raw[lineStart:end])
-			written -= read - lineStart - len(text)
-			written += copy(out[written:], hardBreak)
-			read = end
-		}
-		if read-lineStart > maxLine+len("\r\n") {
-			b.Damaged = true
-		}
-		if read == len(raw) {
-			b.Content = out[:written]
-			return
-		}
-		lineStart = read
-		if read >= nextMark {
+	b.marks = make([]mark, 0, len(raw)/(stretchSize-maxEncodedLine))
+	written := 0
+	for read := 0; read < len(raw); {
+		if read > 0 {
 			b.marks = append(b.marks, mark{read, written})
-			nextMark = read + markSpacing
 		}
+		lines := b.nextStretch(raw[read:])
+		written += b.decodeLines(out[written:], lines)
+		read += len(lines)
 	}
+	b.Content = out[:written]
 }
 
-// copyPlain copies up to the first "=" or LF, and returns how far that is. It may copy a little more.
-func copyPlain(out, raw []byte) int {
-	out = out[:len(raw)]
-	n := 0
-	for ; n+8 <= len(raw); n += 8 {
-		word := binary.LittleEndian.Uint64(raw[n:])
-		binary.LittleEndian.PutUint64(out[n:], word)
-		found := zeroBytes(word^everyByte*'=') | zeroBytes(word^everyByte*'\n')
-		if found != 0 {
-			return n + bits.TrailingZeros64(found)/8
+// nextStretch returns the first lines of text that fit in a stretch, or else its first line.
+func (b *Body) nextStretch(text []byte) []byte {
+	if len(text) <= stretchSize {
+		return text
+	}
+	lastEnd := bytes.LastIndexByte(text[:stretchSize], '\n')
+	if lastEnd >= 0 {
+		return text[:lastEnd+1]
+	}
+	b.Damaged = true
+	_, _, rest := CutLine(text)
+	return text[:len(text)-len(rest)]
+}
+
+// decodeLines decodes whole lines into out, and returns how many bytes they make.
+func (b *Body) decodeLines(out, lines []byte) (written int) {
+	if !mayHavePadding(lines) { // Then only an "=" changes anything.
+		return b.unescape(out, lines)
+	}
+	for len(lines) > 0 {
+		var text, hardBreak []byte
+		text, hardBreak, lines = cutQuotedLine(lines)
+		written += b.unescape(out[written:], text)
+		written += copy(out[written:], hardBreak)
+	}
+	return written
+}
+
+// mayHavePadding is false only for lines that all have an end, and no space or tab before it.
+func mayHavePadding(lines []byte) bool {
+	const step = 2 * ascii.WordSize
+	if len(lines) <= step || lines[len(lines)-1] != '\n' {
+		return true
+	}
+	var marks ascii.Marks
+	for rest := lines; len(rest) > step; rest = rest[step:] {
+		marks |= blanksBeforeControls(rest[:step+1], 0) | blanksBeforeControls(rest[:step+1], ascii.WordSize)
+	}
+	end := lines[len(lines)-step-1:]
+	marks |= blanksBeforeControls(end, 0) | blanksBeforeControls(end, ascii.WordSize)
+	return marks != 0
+}
+
+// blanksBeforeControls marks a space or tab before a control character, and a few other pairs.
+func blanksBeforeControls(text []byte, i int) ascii.Marks {
+	notBlank := ascii.WordAt(text, i) &^ ascii.Repeat(' '|'\t')
+	notControl := ascii.WordAt(text, i+1) & ascii.Repeat(0xf0)
+	return (notBlank | notControl).Zeros()
+}
+
+// unescape decodes the escapes and soft breaks of text that has no padding.
+func (b *Body) unescape(out, text []byte) (written int) {
+	for {
+		plain := bytes.IndexByte(text, '=')
+		if plain < 0 {
+			return written + copy(out[written:], text)
+		}
+		written += copy(out[written:], text[:plain])
+		text = text[plain:]
+		switch {
+		case isEscape(text):
+			out[written] = hexValues[text[1]]<<4 | hexValues[text[2]]
+			written++
+			text = text[len("=00"):]
+		case len(text) > 2 && text[1] == '\r' && text[2] == '\n':
+			text = text[len("=\r\n"):]
+		case len(text) > 1 && text[1] == '\n':
+			text = text[len("=\n"):]
+		default:
+			b.Damaged = true
+			out[written] = '='
+			written++
+			text = text[len("="):]
 		}
 	}
-	for ; n < len(raw) && raw[n] != '=' && raw[n] != '\n'; n++ {
-		out[n] = raw[n]
-	}
-	return n
 }

@@ -35,6 +35,40 @@ func TestDecode(t *testing.T) {
 	}
 }
 
+// decodeByLines is RFC 2045 section 6.7 at its plainest.
+func decodeByLines(raw []byte) (content []byte, damaged bool) {
+	for len(raw) > 0 {
+		text, hardBreak, rest := cutQuotedLine(raw)
+		damaged = damaged || len(raw)-len(rest) > stretchSize
+		for len(text) > 0 {
+			if isEscape(text) {
+				content = append(content, hexValues[text[1]]<<4|hexValues[text[2]])
+				text = text[3:]
+				continue
+			}
+			damaged = damaged || text[0] == '='
+			content = append(content, text[0])
+			text = text[1:]
+		}
+		content = append(content, hardBreak...)
+		raw = rest
+	}
+	return content, damaged
+}
+
+func TestQuotedPrintableAgreesWithPlainDecoder(t *testing.T) {
+	pieces := rapid.SampledFrom([]string{
+		"=", "=20", "=\r\n", "=\n", "\r\n", "\n", "\r", " ", " ", "\t", "(", "\x00", "\xa0", "4", "plain text", strings.Repeat("x", 490),
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		raw := []byte(strings.Join(rapid.SliceOfN(pieces, 0, 40).Draw(t, "raw"), ""))
+		want, damaged := decodeByLines(raw)
+		if got := QuotedPrintable.Decode(nil, raw); !bytes.Equal(got.Content, want) || got.Damaged != damaged {
+			t.Fatalf("%q gives %q, damaged %v; want %q, %v", raw, got.Content, got.Damaged, want, damaged)
+		}
+	})
+}
+
 func TestBase64AgreesWithLibrary(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		content := bytes.Repeat(rapid.SliceOfN(rapid.Byte(), 0, 50).Draw(t, "content"), rapid.IntRange(1, 700).Draw(t, "repeats"))
