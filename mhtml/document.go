@@ -38,6 +38,8 @@ type ScanOptions struct {
 	// a srcdoc. Base, if set, is its base.
 	HTML []byte
 	Base string
+
+	keep func(*rewrite.Ref) bool // is passed to [rewrite.Scan]
 }
 
 // Syntax returns the language that the part is read in when a link leads to it,
@@ -131,6 +133,7 @@ func (d *Document) scan(opts *ScanOptions) error {
 	p := d.Part
 	scan := p.scanOptionsUnder(opts.From)
 	scan.Visit = opts.Visit
+	scan.Keep = opts.keep
 	scan.TextLinks = opts.TextLinks
 	if opts.HTML != nil {
 		scan.Charset = "utf-8"

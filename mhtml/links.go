@@ -67,11 +67,15 @@ var startingPoints = []func(*Part) bool{
 // a part is read as depends on the link that leads to it.
 type crawl struct {
 	walk      *walk.Walk[*Part, struct{}]
+	keep      func(*rewrite.Ref) bool // nil for every reference
 	documents []*Document
 }
 
-func (m *Message) scanAll() ([]*Document, error) {
-	c := &crawl{walk: walk.New[*Part, struct{}](m.newAccount())}
+func (m *Message) scanAll() ([]*Document, error) { return m.scanKeeping(nil) }
+
+// scanKeeping takes a filter that must keep each reference that can name a part.
+func (m *Message) scanKeeping(keep func(*rewrite.Ref) bool) ([]*Document, error) {
+	c := &crawl{walk: walk.New[*Part, struct{}](m.newAccount()), keep: keep}
 	for _, startsAt := range startingPoints {
 		for _, p := range m.parts {
 			_, holdsLinks := p.Syntax(nil)
@@ -110,7 +114,7 @@ func (c *crawl) scanTexts(parts []*Part) error {
 }
 
 func (c *crawl) scan(p *Part, from *Link) error {
-	d, err := p.Scan(&ScanOptions{From: from, TextLinks: p.message.options.TextLinks})
+	d, err := p.Scan(&ScanOptions{From: from, TextLinks: p.message.options.TextLinks, keep: c.keep})
 	if d == nil {
 		return err
 	}

@@ -12,6 +12,8 @@ import (
 	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/korean"
 	"golang.org/x/text/encoding/simplifiedchinese"
+
+	"github.com/relink/relink/internal/ascii"
 )
 
 const (
@@ -56,7 +58,7 @@ func lengthThrough(src []byte, ends ...string) int {
 
 // utf7RunLength follows RFC 2152. The run takes in the character that ends it.
 func utf7RunLength(src []byte) int {
-	const base64Letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+	const base64Letters = ascii.Alphanumerics + "+/"
 	end := 1
 	for end < len(src) && strings.IndexByte(base64Letters, src[end]) >= 0 {
 		end++

@@ -81,13 +81,7 @@ func cutBefore(s string, delimiter byte) (before, from string) {
 const maxScheme = 256
 
 // inScheme holds the bytes that can follow a scheme's first letter.
-var inScheme = func() (set [256]bool) {
-	for i := range set {
-		c := byte(i)
-		set[c] = ascii.IsLetter(c) || ascii.IsDigit(c) || c == '+' || c == '-' || c == '.'
-	}
-	return set
-}()
+var inScheme = ascii.SetOf(ascii.Alphanumerics + "+-.")
 
 // SchemeLength returns the length of the scheme without its colon, or 0 for a relative reference.
 func SchemeLength(s string) int {

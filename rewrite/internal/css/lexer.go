@@ -24,6 +24,8 @@ type Lexer struct {
 	buffer []byte // a copy of text, with room for the NUL that the library puts at the end
 	input  *parse.Input
 	lexer  *lex.Lexer
+
+	lastPlainURL Token // its content needs no second look
 }
 
 var lexers = sync.Pool{New: func() any { return new(Lexer) }}
@@ -32,6 +34,7 @@ var lexers = sync.Pool{New: func() any { return new(Lexer) }}
 func NewLexer(text []byte) *Lexer {
 	l := lexers.Get().(*Lexer)
 	l.text = text
+	l.lastPlainURL = Token{}
 	l.buffer = slices.Grow(l.buffer[:0], len(text)+1)
 	l.buffer = append(l.buffer, text...)
 	maskEscapedLeadBytes(l.buffer)
@@ -69,7 +72,8 @@ func (l *Lexer) Next() Token {
 	length := plainURLLength(l.text[min(start, len(l.text)):])
 	if length > 0 {
 		l.Seek(start + length)
-		return Token{lex.URLToken, start, start + length}
+		l.lastPlainURL = Token{lex.URLToken, start, start + length}
+		return l.lastPlainURL
 	}
 	kind, data := l.lexer.Next()
 	tok := Token{kind, start, min(start+len(data), len(l.text))}
@@ -104,7 +108,7 @@ func plainURLLength(text []byte) int {
 // plainLength measures the printable ASCII at the start of text that holds neither end nor an unusual byte.
 // It may stop short where there is one. It looks at a stretch at a time, so it never reads far past the token.
 func plainLength(text []byte, end byte, unusual string) int {
-	const stretchSize = 512
+	const stretchSize = 2048
 	length := 0
 	for stretch := range slices.Chunk(text, stretchSize) {
 		i := ascii.IndexFrom(stretch, 0, end)
@@ -175,7 +179,13 @@ func (l *Lexer) Content(tok Token) (start, end int, quote byte) {
 		quote = text[start]
 		start++
 	}
-	return start, valueEnd(text, start, quote), quote
+	switch {
+	case tok != l.lastPlainURL:
+		return start, valueEnd(text, start, quote), quote
+	case quote == 0:
+		return start, tok.End - len(")"), quote
+	}
+	return start, tok.End - len(`")`), quote
 }
 
 // valueEnd finds the closing quote or, without one, the end of a bare URL.

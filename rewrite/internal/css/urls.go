@@ -121,6 +121,10 @@ func (f *finder) tokenStart(i int) int {
 		return f.wordStart(i)
 	case '\\':
 		return f.wordStart(i)
+	case '@':
+		if bytes.HasPrefix(f.text[i:], []byte("@media ")) { // It is by far the commonest rule.
+			return -1
+		}
 	}
 	return i
 }

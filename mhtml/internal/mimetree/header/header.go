@@ -2,7 +2,11 @@
 // the damaged ones that go-message and net/mail refuse.
 package header
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/relink/relink/internal/ascii"
+)
 
 // Field is one header field, as offsets. Its value runs from Value to End, with
 // its folds and without its last line end.
@@ -25,11 +29,20 @@ func (b *Block) Name(f Field) []byte { return b.data[f.Start:f.NameEnd] }
 
 // Is reports whether a field has the given name, in any case.
 func (b *Block) Is(f Field, name string) bool {
-	if f.NameEnd-f.Start != len(name) {
-		return false
-	}
+	return f.NameEnd-f.Start == len(name) && b.hasName(f, name)
+}
+
+func (b *Block) hasName(f Field, name string) bool {
 	written := b.Name(f)
-	return string(written) == name || bytes.EqualFold(written, []byte(name))
+	if string(written) == name {
+		return true
+	}
+	for i, c := range written {
+		if ascii.ToLower(c) != ascii.ToLower(name[i]) {
+			return false
+		}
+	}
+	return true
 }
 
 // Find returns the first field of a name.
@@ -43,7 +56,7 @@ func (b *Block) Find(name string) (Field, bool) {
 }
 
 // Folded returns a field's value with its folds, trimmed.
-func (b *Block) Folded(f Field) string { return string(bytes.Trim(b.data[f.Value:f.End], space)) }
+func (b *Block) Folded(f Field) string { return string(trimSpace(b.data[f.Value:f.End])) }
 
 // Get returns the value of the first field of a name with its folds, or "".
 func (b *Block) Get(name string) string {

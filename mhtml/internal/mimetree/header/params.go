@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/charset"
 	"github.com/relink/relink/internal/uri"
 )
@@ -20,15 +21,15 @@ type Params []Param
 // fault, and reports whether there was none.
 func ParseParams(value string) (main string, params Params, wellFormed bool) {
 	value = strings.TrimLeft(skipComments(value), `"`)
-	main, rest := cutAtAny(value, `;("`+space)
+	main, rest := cutAtAny(value, endsMain)
 	wellFormed = true
 	for rest = skipComments(rest); rest != ""; rest = skipComments(rest) {
 		if rest[0] != ';' {
 			wellFormed = false
 		}
 		var name string
-		name, rest = cutAtAny(skipComments(strings.TrimLeft(rest, ";"+space)), ";=")
-		name = strings.TrimRight(name, space)
+		name, rest = cutAtAny(skipComments(skipSeparators(rest)), endsName)
+		name = trimSpace(name)
 		if !strings.HasPrefix(rest, "=") {
 			wellFormed = wellFormed && name == ""
 			continue
@@ -36,29 +37,46 @@ func ParseParams(value string) (main string, params Params, wellFormed bool) {
 		lastWord := name[strings.LastIndexAny(name, space)+1:]
 		param := Param{Name: strings.ToLower(lastWord)}
 		var valueIsWellFormed bool
-		param.Value, rest, valueIsWellFormed = cutValue(strings.TrimLeft(rest[1:], space), param.Name)
+		param.Value, rest, valueIsWellFormed = cutValue(skipSpace(rest[1:]), param.Name)
 		params = append(params, param)
 		wellFormed = wellFormed && valueIsWellFormed
 	}
 	return strings.ToLower(main), params, wellFormed
 }
 
-// cutAtAny splits s before the first of some characters.
-func cutAtAny(s, chars string) (before, rest string) {
-	if i := strings.IndexAny(s, chars); i >= 0 {
-		return s[:i], s[i:]
+// What ends each kind of word.
+var (
+	endsMain     = ascii.SetOf(`;("` + space)
+	endsName     = ascii.SetOf(";=")
+	endsValue    = ascii.SetOf(";" + space)
+	endsFilename = ascii.SetOf(";\r\n")
+	notInToken   = ascii.PrintableBut(`()<>@,;:\"/[]?= `).Inverse()
+)
+
+// cutAtAny splits s before the first byte of a set.
+func cutAtAny(s string, ends *ascii.Set) (before, rest string) {
+	i := 0
+	for i < len(s) && !ends[s[i]] {
+		i++
 	}
-	return s, ""
+	return s[:i], s[i:]
+}
+
+func skipSeparators(s string) string {
+	for s != "" && endsValue[s[0]] {
+		s = s[1:]
+	}
+	return s
 }
 
 func skipComments(s string) string {
-	s = strings.TrimLeft(s, space)
+	s = skipSpace(s)
 	for strings.HasPrefix(s, "(") {
 		length := commentLength(s)
 		if length == 0 { // It is never closed.
 			return ""
 		}
-		s = strings.TrimLeft(s[length:], space)
+		s = skipSpace(s[length:])
 	}
 	return s
 }
@@ -70,9 +88,9 @@ func cutValue(s, name string) (value, rest string, wellFormed bool) {
 	if strings.HasPrefix(s, `"`) {
 		return cutQuoted(s)
 	}
-	ends := ";" + space
+	ends := endsValue
 	if name == "name" || name == "filename" { // Mailers leave spaces in these unquoted.
-		ends = ";\r\n"
+		ends = endsFilename
 	}
 	value, rest = cutAtAny(s, ends)
 	value = strings.TrimRight(value, space+`"`)
@@ -88,11 +106,11 @@ func cutQuoted(s string) (value, rest string, wellFormed bool) {
 		end++
 	}
 	if end >= len(s) { // It is never closed.
-		value, rest = cutAtAny(s[1:], ";\r\n")
+		value, rest = cutAtAny(s[1:], endsFilename)
 		return strings.TrimSuffix(value, `"`), rest, false
 	}
 	value = s[1:end]
-	if strings.ContainsAny(value, "\\\n") {
+	if strings.Contains(value, `\`) || strings.Contains(value, "\n") {
 		value = quotedPairs.Replace(value)
 	}
 	return value, s[end+1:], true
@@ -164,6 +182,6 @@ func (ps Params) All() map[string]string {
 }
 
 func isToken(s string) bool {
-	isSpecial := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`()<>@,;:\"/[]?=`, r) }
-	return s != "" && !strings.ContainsFunc(s, isSpecial)
+	_, rest := cutAtAny(s, notInToken)
+	return s != "" && rest == ""
 }

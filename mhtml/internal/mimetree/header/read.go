@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 )
 
@@ -61,13 +62,8 @@ func (b *Block) read(fields []Field, maxBytes int, isDelimiter func(line []byte)
 	return fields, true
 }
 
-var inName = func() (set [256]bool) {
-	for c := byte('!'); c <= '~'; c++ {
-		// RFC 5322 allows all but the colon. The others are signs of a line of the body.
-		set[c] = !strings.ContainsRune(`:<="{(`, rune(c))
-	}
-	return set
-}()
+// RFC 5322 allows all but the space and the colon. The others are signs of a line of the body.
+var inName = ascii.PrintableBut(` :<="{(`)
 
 // SplitField returns where a field's name ends and its value begins, or zeros if the line starts none.
 func SplitField(line []byte) (nameEnd, value int) {

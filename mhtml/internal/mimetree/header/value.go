@@ -36,14 +36,30 @@ func Location(value string, keepSpaces bool) string {
 	if !keepSpaces {
 		value = strings.Join(strings.Fields(value), "")
 	}
-	return strings.Trim(DecodeWords(value), space)
+	return trimSpace(DecodeWords(value))
 }
 
 func isEnclosed(s string, first, last byte) bool {
 	return len(s) > 1 && s[0] == first && s[len(s)-1] == last
 }
 
-func isSpace(c byte) bool { return strings.IndexByte(space, c) >= 0 }
+func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\r' || c == '\n' }
+
+// Package strings would build a set of the four bytes for each call.
+
+func skipSpace[Text string | []byte](text Text) Text {
+	for len(text) > 0 && isSpace(text[0]) {
+		text = text[1:]
+	}
+	return text
+}
+
+func trimSpace[Text string | []byte](text Text) Text {
+	for len(text) > 0 && isSpace(text[len(text)-1]) {
+		text = text[:len(text)-1]
+	}
+	return skipSpace(text)
+}
 
 // withoutComments drops the comments that white space sets apart from a URL.
 func withoutComments(value string) string {
@@ -52,7 +68,10 @@ func withoutComments(value string) string {
 		if n == 0 || n == len(value) || !isSpace(value[n]) {
 			break
 		}
-		value = strings.TrimLeft(value[n:], space)
+		value = skipSpace(value[n:])
+	}
+	if !strings.Contains(value, "(") && !strings.Contains(value, "; ") {
+		return value
 	}
 	for i := 1; i < len(value); i++ {
 		if !isSpace(value[i-1]) {
@@ -63,7 +82,7 @@ func withoutComments(value string) string {
 		}
 		rest := value[i:]
 		for n := commentLength(rest); n > 0; n = commentLength(rest) {
-			rest = strings.TrimLeft(rest[n:], space)
+			rest = skipSpace(rest[n:])
 		}
 		switch {
 		case rest == "":

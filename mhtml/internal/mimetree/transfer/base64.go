@@ -6,17 +6,11 @@ import (
 
 	"github.com/segmentio/asm/base64"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/splice"
 )
 
-const base64Alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
-
-var isBase64 = func() (set [256]bool) {
-	for i := range len(base64Alphabet) {
-		set[base64Alphabet[i]] = true
-	}
-	return set
-}()
+var isBase64 = ascii.SetOf(ascii.Alphanumerics + "+/")
 
 func (b *Body) decodeBase64(out []byte) {
 	out = slices.Grow(out, Base64.BufferSize(b.raw))

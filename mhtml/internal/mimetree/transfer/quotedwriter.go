@@ -3,6 +3,8 @@ package transfer
 import (
 	"bytes"
 	"strings"
+
+	"github.com/relink/relink/internal/ascii"
 )
 
 // EncodeQuotedPrintable encodes content so that it decodes to the same bytes.
@@ -99,12 +101,7 @@ func (w *quotedWriter) escape(c byte) {
 }
 
 // standsForItself holds for the bytes that need no escape within a line.
-var standsForItself = func() (set [256]bool) {
-	for c := ' '; c <= '~'; c++ {
-		set[c] = c != '='
-	}
-	return set
-}()
+var standsForItself = ascii.PrintableBut("=")
 
 // encode writes text that holds no hard break.
 func (w *quotedWriter) encode(text []byte) {
