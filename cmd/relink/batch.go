@@ -89,6 +89,9 @@ func (b batch) run(sink mailbox.Sink, sinkErr error) error {
 	if sinkErr != nil {
 		return sinkErr
 	}
+	if !b.input.IsOneFile() {
+		useHugePages()
+	}
 	ctx := context.Background()
 	if b.toFiles {
 		var stop context.CancelFunc

@@ -4,6 +4,8 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+
+	"github.com/relink/relink/internal/hugepages"
 )
 
 // heapFloor returns memory that is never touched, and so costs nothing. Kept
@@ -24,4 +26,12 @@ func postponeFirstCollection() {
 	usual := debug.SetGCPercent(400)
 	garbage := new([64]byte) // Its cleanup runs after the first collection.
 	runtime.AddCleanup(garbage, func(percent int) { debug.SetGCPercent(percent) }, usual)
+}
+
+// useHugePages gives the heap a stretch of huge pages to grow into, by allocating
+// and freeing one. It saves a tenth of the time for a folder of archives, but
+// would slow down a run on one small message.
+func useHugePages() {
+	hugepages.Make(64 << 20)
+	runtime.GC()
 }

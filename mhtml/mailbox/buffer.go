@@ -3,6 +3,8 @@ package mailbox
 import (
 	"math/bits"
 	"sync"
+
+	"github.com/relink/relink/internal/hugepages"
 )
 
 // Buffers between these sizes are reused. Each has a power of two as its capacity.
@@ -19,7 +21,7 @@ func sizeClass(size int) int { return bits.Len(uint(max(size, minPooledSize) - 1
 
 func getBuffer(size int) []byte {
 	if size > maxPooledSize {
-		return allocateLarge(size)
+		return hugepages.Make(size)
 	}
 	// Reusing a somewhat larger buffer is cheaper than touching new memory.
 	class := sizeClass(size)
@@ -37,10 +39,4 @@ func putBuffer(buffer []byte) {
 		pooled := buffer // Only this copy moves to the heap, so the other paths allocate nothing.
 		bufferPools[class].Put(&pooled)
 	}
-}
-
-func allocateLarge(size int) []byte {
-	buffer := make([]byte, size)
-	adviseHugePages(buffer)
-	return buffer
 }

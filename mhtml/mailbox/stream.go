@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/relink/relink/internal/hugepages"
 	"github.com/relink/relink/mhtml"
 )
 
@@ -86,7 +87,7 @@ func (s *stream) makeRoom() {
 		return
 	}
 	if len(kept) >= cap(s.held)/2 {
-		s.held = allocateLarge(int(s.grownSize()))
+		s.held = hugepages.Make(int(s.grownSize()))
 	}
 	s.held = append(s.held[:0], kept...)
 	s.start = s.needed

@@ -1,0 +1,7 @@
+package hugepages
+
+import "golang.org/x/sys/unix"
+
+func advise(memory []byte) {
+	_ = unix.Madvise(memory, unix.MADV_HUGEPAGE) // It is only advice.
+}

@@ -1,5 +1,0 @@
-//go:build !linux
-
-package mailbox
-
-func adviseHugePages([]byte) {}
