@@ -73,7 +73,9 @@ func (l *Link) partLackingID(url string) *Part {
 	case l.Target != nil && l.Target.ContentID == "" && l.Target.generateCIDURL() == url:
 		return l.Target
 	}
-	return l.Part.message.byGeneratedCID()[url]
+	m := l.Part.message
+	m.indexOnce.Do(func() { m.byGeneratedCID = m.indexGeneratedCIDs() })
+	return m.byGeneratedCID[url]
 }
 
 func (m *Message) indexGeneratedCIDs() map[string]*Part {

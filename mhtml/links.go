@@ -23,7 +23,10 @@ func (m *Message) Links() ([]*Link, error) {
 }
 
 // Documents returns the parts that [Message.Links] covers, in the order of the input.
-func (m *Message) Documents() ([]*Document, error) { return m.documents() }
+func (m *Message) Documents() ([]*Document, error) {
+	m.scanOnce.Do(func() { m.documents, m.scanErr = m.scanAll(nil) })
+	return m.documents, m.scanErr
+}
 
 // Unused returns the parts that were meant to be linked, and that no link names.
 func (m *Message) Unused() ([]*Part, error) {
@@ -71,10 +74,8 @@ type crawl struct {
 	documents []*Document
 }
 
-func (m *Message) scanAll() ([]*Document, error) { return m.scanKeeping(nil) }
-
-// scanKeeping takes a filter that must keep each reference that can name a part.
-func (m *Message) scanKeeping(keep func(*rewrite.Ref) bool) ([]*Document, error) {
+// scanAll takes a filter, or nil, that must keep each reference that can name a part.
+func (m *Message) scanAll(keep func(*rewrite.Ref) bool) ([]*Document, error) {
 	c := &crawl{walk: walk.New[*Part, struct{}](m.newAccount()), keep: keep}
 	for _, startsAt := range startingPoints {
 		for _, p := range m.parts {

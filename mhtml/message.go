@@ -21,8 +21,11 @@ type Message struct {
 	defects []Defect // those that are not about MIME syntax, which the tree lists
 
 	// These are worked out when first needed.
-	documents      func() ([]*Document, error)
-	byGeneratedCID func() map[string]*Part
+	scanOnce       sync.Once
+	documents      []*Document
+	scanErr        error
+	indexOnce      sync.Once
+	byGeneratedCID map[string]*Part
 	shadowed       sync.Map // a set of shadowedAddress
 }
 
@@ -76,8 +79,6 @@ func newMessage(tree *mimetree.Tree, options Options) (*Message, error) {
 	for _, p := range slices.Backward(m.parts) { // A part's root depends on those of its children.
 		p.root = p.findRoot()
 	}
-	m.documents = sync.OnceValues(m.scanAll)
-	m.byGeneratedCID = sync.OnceValue(m.indexGeneratedCIDs)
 	return m, m.Err()
 }
 

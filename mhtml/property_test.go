@@ -17,7 +17,10 @@ import (
 )
 
 func drawPart(t *rapid.T, depth int) string {
-	names := rapid.SampledFrom([]string{"a", "b/c", "../é", "http://example.org/a", "HTTP://example.org/b/c", "cid:1", "cid:2", "a#f", "x y", strings.Repeat("long", 30)})
+	names := rapid.SampledFrom([]string{
+		"a", "b/c", "../é", "http://example.org/a", "HTTP://example.org/b/c", "cid:1", "cid:2", "a#f", "x y", strings.Repeat("long", 30),
+		"http://example.org:80/%61#f", `http://example.org\b\.\c`, "https://example.org/é", "https://example.org/%C3%A9", "#f", "data:,a", "mailto:a",
+	})
 	var headers []string
 	if rapid.Bool().Draw(t, "located") {
 		headers = append(headers, "Content-Location: "+names.Draw(t, "location"))
@@ -123,6 +126,24 @@ func TestRewriteProperties(t *testing.T) {
 				if theirs[i] != [2]string{leaves(in)[i].MediaType, string(p.Body())} {
 					t.Fatalf("go-message reads %q for %q", theirs[i], p.Body())
 				}
+			}
+		}
+	})
+}
+
+// ToCID and ToAbsolute are not asked about every link. Within another function they are, to the same effect.
+func TestLinksThatAreSkippedWouldNotChange(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		opts := &mhtml.Options{TextLinks: rapid.Bool().Draw(t, "textLinks"), Strict: rapid.Bool().Draw(t, "strict")}
+		m, err := mhtml.Parse([]byte(drawPart(t, 0)), opts)
+		Must(t, err)
+		for _, policy := range []mhtml.Policy{mhtml.ToCID, mhtml.ToAbsolute} {
+			got, err := m.Rewrite(policy)
+			Must(t, err)
+			want, err := m.Rewrite(func(l *mhtml.Link) (string, bool) { return policy(l) })
+			Must(t, err)
+			if !bytes.Equal(got.Bytes(), want.Bytes()) || got.Dangling != want.Dangling || got.Rewritten != want.Rewritten {
+				t.Fatalf("got, with %d dangling:\n%s\nwant, with %d:\n%s", got.Dangling, got.Bytes(), want.Dangling, want.Bytes())
 			}
 		}
 	})

@@ -42,9 +42,9 @@ func unstatedCharset(src []byte, syntax Syntax, opts *Options) *charset.Charset 
 	case SyntaxHTML:
 		return htmlCharset(src)
 	case SyntaxXML:
-		c = declarable(firstGroup(xmlEncoding(), src))
+		c = declarable(xmlLabel(src))
 	case SyntaxCSS:
-		c = declarable(firstGroup(cssCharsetRule(), src))
+		c = declarable(cssLabel(src))
 	default:
 		return charset.Guess(src)
 	}
@@ -60,22 +60,33 @@ func unstatedCharset(src []byte, syntax Syntax, opts *Options) *charset.Charset 
 // declarationWindow is how far into a document its charset declaration is always looked for.
 const declarationWindow = 1024
 
-var (
-	xmlEncoding    = lazyRegexp(`^<\?xml\s[^>]*encoding\s*=\s*["']([^"']*)`)
-	cssCharsetRule = lazyRegexp(`^@charset "([^"]*)";`)
-	contentCharset = lazyRegexp(`(?i)charset\s*=\s*["']?([^\s"';]*)`)
-)
+var xmlDeclaration = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^<\?xml\s[^>]*encoding\s*=\s*["']([^"']*)`)
+})
 
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
-func firstGroup(pattern *regexp.Regexp, src []byte) string {
-	groups := pattern.FindSubmatch(src[:min(len(src), declarationWindow)])
+// xmlLabel returns the encoding in an XML declaration, or "".
+func xmlLabel(src []byte) string {
+	if !bytes.HasPrefix(src, []byte("<?xml")) {
+		return ""
+	}
+	groups := xmlDeclaration().FindSubmatch(src[:min(len(src), declarationWindow)])
 	if groups == nil {
 		return ""
 	}
 	return string(groups[1])
+}
+
+// cssLabel returns the label in a @charset rule, which counts only in one spelling (CSS Syntax 3, 3.2), or "".
+func cssLabel(src []byte) string {
+	rest, found := bytes.CutPrefix(src[:min(len(src), declarationWindow)], []byte(`@charset "`))
+	if !found {
+		return ""
+	}
+	label, after, _ := bytes.Cut(rest, []byte(`"`))
+	if !bytes.HasPrefix(after, []byte(";")) {
+		return ""
+	}
+	return string(label)
 }
 
 // declarable returns the charset for a label that a document gives itself, or nil if it does not count.
@@ -128,7 +139,29 @@ func metaCharset(src []byte) *charset.Charset {
 func metaLabel(meta *markup.Token) string {
 	label := meta.Value("charset")
 	if label == nil && ascii.EqualFold(meta.Value("http-equiv"), "content-type") {
-		return firstGroup(contentCharset(), meta.Value("content"))
+		return labelInContent(meta.Value("content"))
 	}
 	return string(label)
+}
+
+// labelInContent returns what follows "charset=" in the content of a meta element (HTML standard, 2.5.7), or "".
+func labelInContent(content []byte) string {
+	for i := range content {
+		if !ascii.HasPrefixFold(content[i:], "charset") {
+			continue
+		}
+		sign := ascii.SkipSpace(content, i+len("charset"))
+		if sign == len(content) || content[sign] != '=' {
+			continue
+		}
+		label := content[ascii.SkipSpace(content, sign+1):]
+		if len(label) > 0 && ascii.IsQuote(label[0]) {
+			label = label[1:]
+		}
+		if end := bytes.IndexAny(label, " \t\r\n\f\"';"); end >= 0 {
+			label = label[:end]
+		}
+		return string(label)
+	}
+	return ""
 }

@@ -50,6 +50,18 @@ func (w Word) Prefix(length int) Word { return w &^ (^Word(0) << (8 * uint(lengt
 // First returns the index of the first marked byte, or [WordSize].
 func (m Marks) First() int { return bits.TrailingZeros64(uint64(m)) / 8 }
 
+// PrefixLength measures the ASCII that text begins with.
+func PrefixLength(text []byte) int {
+	i := 0
+	for i+WordSize <= len(text) && WordAt(text, i)&Repeat(highBit) == 0 {
+		i += WordSize
+	}
+	for i < len(text) && text[i] < highBit {
+		i++
+	}
+	return i
+}
+
 // ContainsPair reports whether one byte stands right before another. Package strings
 // would stop at each first byte, which is slow where that is common.
 func ContainsPair(text string, first, second byte) bool {

@@ -56,7 +56,26 @@ func (c *Charset) Decode(src []byte) []byte {
 	case c.shifts != nil:
 		return c.decodeShifted(src)
 	}
+	if table, ok := c.encoding.(*charmap.Charmap); ok && !c.foreign {
+		return decodeMostlyASCII(table, src)
+	}
 	return decodeWith(c.encoding, src)
+}
+
+// decodeMostlyASCII copies runs of ASCII, which the library's decoder looks up byte by byte.
+func decodeMostlyASCII(table *charmap.Charmap, src []byte) []byte {
+	text := make([]byte, 0, len(src)+len(src)/8)
+	for len(src) > 0 {
+		if src[0] >= utf8.RuneSelf {
+			text = utf8.AppendRune(text, table.DecodeByte(src[0]))
+			src = src[1:]
+			continue
+		}
+		run := ascii.PrefixLength(src)
+		text = append(text, src[:run]...)
+		src = src[run:]
+	}
+	return text
 }
 
 // IsVerbatim reports whether src can be read as UTF-8 without decoding it.

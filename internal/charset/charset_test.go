@@ -1,8 +1,11 @@
 package charset
 
 import (
+	"bytes"
 	"testing"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/ianaindex"
 )
 
 // The bytes of the legacy charsets are those that Python's codecs write.
@@ -91,4 +94,22 @@ func FuzzText(f *testing.F) {
 			t.Errorf("invalid UTF-8: %q", text)
 		}
 	})
+}
+
+func TestSingleByteCharsetsAgreeWithLibrary(t *testing.T) {
+	var src []byte
+	for c := range 256 {
+		src = append(src, byte(c))
+		src = append(src, "some plain text"[:c%16]...)
+	}
+	for _, label := range []string{"windows-1252", "windows-1251", "windows-874", "iso-8859-3", "koi8-r", "macintosh", "ibm437", "ibm866"} {
+		library, err := ianaindex.IANA.Encoding(label)
+		if err != nil {
+			t.Fatal(err)
+		}
+		want, _ := library.NewDecoder().Bytes(src)
+		if got, _ := Text(src, label); !bytes.Equal(got, want) {
+			t.Errorf("%s gives %q, want %q", label, got, want)
+		}
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"syscall"
 
 	"github.com/relink/relink/mhtml/unpack"
 )
@@ -105,8 +104,7 @@ func (f *file) isUnchanged(now fs.FileInfo) bool {
 }
 
 func openRegular(path string) (*os.File, fs.FileInfo, error) {
-	// O_NONBLOCK means nothing to a regular file, and spares package os the calls that set and clear it.
-	source, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	source, err := openToRead(path)
 	if err != nil {
 		return nil, nil, err
 	}

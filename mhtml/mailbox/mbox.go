@@ -59,11 +59,11 @@ func (in *Input) readMbox(box *mbox, scanner *mboxScanner, yield yieldFunc) bool
 	first := scanner.messageAt(0)
 	if first.isLast && scanner.err == nil {
 		// Such a file is often just a message with a From line, whose last blank line is its own.
-		if !first.statesLength && f.dialect != mmdf {
+		if !first.statesLength && !f.dialect.isMMDF {
 			first.dataEnd = first.end
 		}
 		m := &Message{Name: f.name(), file: f}
-		err := in.load(m, scanner, first)
+		err := in.loadOnly(m, scanner, first)
 		box.closeSource()
 		return in.yieldLoose(m, err, yield)
 	}
@@ -101,12 +101,32 @@ func (b *mbox) fail(err error, yield yieldFunc) bool {
 	return yield(b.file.failure(fileError{err}))
 }
 
-// load reads one message of an mbox, with what stands around it.
-func (in *Input) load(m *Message, source io.ReaderAt, e extent) error {
+// loadOnly is load for the only message. If the scanner's window is just that, the message takes it over.
+func (in *Input) loadOnly(m *Message, scanner *mboxScanner, e extent) error {
+	if scanner.windowStart != e.start || int64(len(scanner.window)) != e.end-e.start {
+		return in.load(m, scanner, e)
+	}
+	if err := in.place(m, e); err != nil {
+		return err
+	}
+	m.buffer = scanner.window
+	m.Data = scanner.window
+	scanner.window = nil
+	m.setEnvelope(int(e.data-e.start), int(e.dataEnd-e.start))
+	return nil
+}
+
+// place notes where a message stands in its mbox, and refuses one that is too large.
+func (in *Input) place(m *Message, e extent) error {
 	m.extent = e
 	m.Size = e.end - e.start
 	m.Deleted = e.expunged
-	if err := in.checkSize(m.Size); err != nil {
+	return in.checkSize(m.Size)
+}
+
+// load reads one message of an mbox, with what stands around it.
+func (in *Input) load(m *Message, source io.ReaderAt, e extent) error {
+	if err := in.place(m, e); err != nil {
 		return err
 	}
 	if err := m.fill(source, e.start, m.Size); err != nil {

@@ -121,7 +121,7 @@ func (s *mboxScanner) messagesFrom(first extent) iter.Seq[extent] {
 func (s *mboxScanner) messageAt(start int64) extent {
 	head := s.view(start, headerLookahead)
 	message := s.dialect.skipSeparator(head)
-	headerBlock, _ := header.Read(message, 0, len(message), func([]byte) bool { return false })
+	headerBlock, _ := header.Read(message, 0, len(message), nil)
 	length, statesLength := statedLength(&headerBlock, len(message))
 	e := extent{
 		start:        start,
@@ -130,7 +130,7 @@ func (s *mboxScanner) messageAt(start int64) extent {
 		expunged:     isExpunged(&headerBlock),
 	}
 
-	if statesLength && s.dialect != mmdf {
+	if statesLength && !s.dialect.isMMDF {
 		counted := e
 		counted.dataEnd = e.data + length
 		if s.confirmEnd(&counted) {
@@ -142,7 +142,7 @@ func (s *mboxScanner) messageAt(start int64) extent {
 	e.end, e.isLast = s.nextSeparator(lineEnd)
 	before, _ := s.around(lineEnd, e.end)
 	e.dataEnd = max(e.end-int64(blankLineLength(before)), e.data)
-	if s.dialect == mmdf && !e.isLast {
+	if s.dialect.isMMDF && !e.isLast {
 		s.skipClosingMark(&e)
 	}
 	return e

@@ -12,7 +12,7 @@ import (
 
 const (
 	// smallFileSize is the size up to which a file is read whole before it is known what it is.
-	smallFileSize = 256 << 10
+	smallFileSize = 4 << 20
 	// headSize is how much of a larger file is read to find that out.
 	headSize = unpack.HeadSize
 )
@@ -48,8 +48,8 @@ func (in *Input) readRegular(f *file, source *os.File, yield yieldFunc) bool {
 		return in.skipEmpty(f, yield)
 	}
 	firstRead := m.Size
-	if firstRead > smallFileSize {
-		firstRead = headSize
+	if m.Size > min(smallFileSize, in.opts.MaxSize) {
+		firstRead = min(m.Size, headSize)
 	}
 	err := m.fill(source, 0, firstRead)
 	f.format = unpack.Detect(m.Data)

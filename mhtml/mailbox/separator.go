@@ -10,16 +10,11 @@ import (
 )
 
 // dialect is the way that an mbox separates its messages. Its first line tells.
-type dialect uint8
-
-const (
-	// usualDates has From lines with an English date and a year of four digits, or with no date.
-	usualDates dialect = iota
-	// otherDates has From lines with a date in any other form.
-	otherDates
-	// mmdf has a line of four Ctrl-A before and after each message, and may have From lines too.
-	mmdf
-)
+type dialect struct {
+	// isMMDF is set for a line of four Ctrl-A before and after each message. There may be From lines too.
+	isMMDF    bool
+	firstLine []byte
+}
 
 const (
 	fromPrefix = "From "
@@ -54,14 +49,13 @@ func startsWithMark(text []byte) bool {
 
 func dialectOf(head []byte) dialect {
 	line, _, _ := transfer.CutLine(afterLeadingBlanks(head))
-	if startsWithMark(line) {
-		return mmdf
-	}
-	_, date := splitFromLine(line)
-	if hasDigit(date) && !usualDate().Match(line) {
-		return otherDates
-	}
-	return usualDates
+	return dialect{isMMDF: startsWithMark(line), firstLine: bytes.Clone(line[:min(len(line), lineContext)])}
+}
+
+// hasOtherDates reports whether the From lines have a date that is not an English one with a year of four digits.
+func (d dialect) hasOtherDates() bool {
+	_, date := splitFromLine(d.firstLine)
+	return hasDigit(date) && !usualDate().Match(d.firstLine)
 }
 
 func splitFromLine(line []byte) (sender, date []byte) {
@@ -76,7 +70,7 @@ func hasDigit(text []byte) bool { return bytes.ContainsAny(text, "0123456789") }
 
 // prefix returns what each separator starts with.
 func (d dialect) prefix() string {
-	if d == mmdf {
+	if d.isMMDF {
 		return mmdfMark
 	}
 	return fromPrefix
@@ -85,10 +79,10 @@ func (d dialect) prefix() string {
 // skipSeparator returns what follows the separator at the start of text.
 func (d dialect) skipSeparator(text []byte) []byte {
 	text = afterLeadingBlanks(text)
-	if d == mmdf && startsWithMark(text) {
+	if d.isMMDF && startsWithMark(text) {
 		_, _, text = transfer.CutLine(text)
 	}
-	if d != mmdf || header.IsEnvelope(text) {
+	if !d.isMMDF || header.IsEnvelope(text) {
 		_, _, text = transfer.CutLine(text)
 	}
 	return text
@@ -98,7 +92,7 @@ func (d dialect) skipSeparator(text []byte) []byte {
 // which not every program quotes. The less the line itself shows, the more it
 // takes of the other two signs: a blank line before it, and a header block after.
 func (d dialect) isSeparator(before, text []byte) bool {
-	if d == mmdf {
+	if d.isMMDF {
 		return startsWithMark(text)
 	}
 	line, _, rest := transfer.CutLine(text)
@@ -109,7 +103,7 @@ func (d dialect) isSeparator(before, text []byte) bool {
 	if afterBlank && opensForwardedMessage(before) {
 		return false
 	}
-	if (afterBlank || startsField(rest)) && usualDate().Match(line) {
+	if (afterBlank || header.StartsWithField(rest)) && usualDate().Match(line) {
 		return true
 	}
 	if !startsHeaderBlock(rest) {
@@ -123,22 +117,17 @@ func (d dialect) isSeparator(before, text []byte) bool {
 	if isEnvelopeSender(sender) && anyTime().Match(date) {
 		return true
 	}
-	return d == otherDates && hasDigit(date)
+	return hasDigit(date) && d.hasOtherDates()
 }
 
 func isEnvelopeSender(sender []byte) bool {
 	return bytes.Contains(sender, []byte("@")) || string(sender) == "-" || bytes.EqualFold(sender, []byte("MAILER-DAEMON"))
 }
 
-func startsField(text []byte) bool {
-	nameEnd, _ := header.SplitField(text)
-	return nameEnd > 0
-}
-
 // startsHeaderBlock reports whether text starts with fields, and either a
 // well-known one is among them or they go on past a good part of the context.
 func startsHeaderBlock(text []byte) bool {
-	if !startsField(text) {
+	if !header.StartsWithField(text) {
 		return false
 	}
 	if header.KnownFieldAhead(text) >= 0 {
@@ -146,7 +135,7 @@ func startsHeaderBlock(text []byte) bool {
 	}
 	length := 0
 	for line := range bytes.Lines(text) {
-		if !startsField(line) && line[0] != ' ' && line[0] != '\t' {
+		if !header.StartsWithField(line) && line[0] != ' ' && line[0] != '\t' {
 			break
 		}
 		length += len(line)

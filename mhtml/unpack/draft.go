@@ -33,7 +33,7 @@ func textLike(p *mhtml.Part, text []byte) *mhtml.Draft {
 
 // rawEntity returns a part that is MIME already, and whose body must stay as it is.
 func (j *job) rawEntity(entity []byte) (*mhtml.Draft, error) {
-	block, fits := header.Read(entity, 0, j.options.MaxHeader, func([]byte) bool { return false })
+	block, fits := header.Read(entity, 0, j.options.MaxHeader, nil)
 	if !fits {
 		return nil, &mhtml.LimitError{Limit: mhtml.HeaderLimit, Max: int64(j.options.MaxHeader)}
 	}

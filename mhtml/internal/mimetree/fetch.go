@@ -146,7 +146,7 @@ func (t *Tree) addRemote(parent *Part, place place, block []byte) (*Part, error)
 	if err := t.add(p, parent); err != nil {
 		return nil, err
 	}
-	if err := t.readHeader(p, func([]byte) bool { return false }); err != nil {
+	if err := t.readHeader(p, nil); err != nil {
 		return nil, err
 	}
 	p.boundary = strings.TrimRight(p.Params.Get("boundary"), " \t")

@@ -112,7 +112,7 @@ func (w *writer) restructure(p *Part, c *change) error {
 	var ofMessage []byte
 	opening := slices.Concat(withFinalLineEnd(block, eol), []byte(eol))
 	if p.StartsMessage() {
-		changed, _ := header.Read(block, 0, len(block), func([]byte) bool { return false })
+		changed, _ := header.Read(block, 0, len(block), nil)
 		ofMessage, opening = sortFields(&changed, eol)
 		opening = append(opening, eol...)
 	}
@@ -131,7 +131,7 @@ func (w *writer) restructure(p *Part, c *change) error {
 		w.insert(p.end, after)
 	}
 	if _, ok := p.Header.Find("Content-Length"); ok && p.StartsMessage() {
-		outermost, _ := header.Read(opening, 0, len(opening), func([]byte) bool { return false })
+		outermost, _ := header.Read(opening, 0, len(opening), nil)
 		length := len(opening) - outermost.Body + p.EncodedSize() + w.growth - growthBefore
 		ofMessage = append(ofMessage, "Content-Length: "+strconv.Itoa(length)+eol...)
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // Read reads the header block at data[start:]. It ends early at a line for which
-// isDelimiter holds, and reports false past maxBytes.
+// isDelimiter, unless it is nil, holds, and reports false past maxBytes.
 func Read(data []byte, start, maxBytes int, isDelimiter func(line []byte) bool) (b Block, fits bool) {
 	b = Block{End: start, data: data}
 	// Nearly every list fits here, and is then allocated once, at its size.
@@ -30,7 +30,7 @@ func (b *Block) read(fields []Field, maxBytes int, isDelimiter func(line []byte)
 			b.Body = next
 			return fields, true
 		}
-		if line[0] == '-' && isDelimiter(line) {
+		if line[0] == '-' && isDelimiter != nil && isDelimiter(line) {
 			break
 		}
 		nameEnd, value := SplitField(line)
@@ -75,7 +75,8 @@ func SplitField(line []byte) (nameEnd, value int) {
 		colon++
 	}
 	hasColon := colon < len(line) && line[colon] == ':'
-	if nameEnd == 0 || !hasColon || bytes.HasPrefix(line[colon:], []byte("://")) {
+	isURL := colon+2 < len(line) && line[colon+1] == '/' && line[colon+2] == '/'
+	if nameEnd == 0 || !hasColon || isURL {
 		return 0, 0
 	}
 	return nameEnd, colon + 1
