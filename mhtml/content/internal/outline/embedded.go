@@ -94,6 +94,9 @@ func reference(tok *rewrite.Token, attribute string) (rewrite.Ref, bool) {
 func number(tok *rewrite.Token, attribute string, fallback int) int {
 	const maxDigits = 8
 	value := bytes.TrimSpace(tok.Value(attribute))
+	if len(value) == 0 {
+		return fallback
+	}
 	rest := bytes.TrimLeft(value, "0123456789")
 	digits := value[:len(value)-len(rest)]
 	if len(digits) == 0 || len(digits) > maxDigits {

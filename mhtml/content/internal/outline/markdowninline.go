@@ -17,11 +17,27 @@ type inlineWriter struct {
 	marker int
 }
 
-func appendInline(out []byte, line *Line) []byte {
+func newInlineWriter(out []byte, line *Line) inlineWriter {
 	w := inlineWriter{out: out, start: len(out), line: line, marker: -1}
 	if line.Kind != Row {
 		w.marker = blockMarker(line.Text)
 	}
+	return w
+}
+
+// finish returns the output without the white space that ends the line.
+func (w *inlineWriter) finish() []byte {
+	for len(w.out) > w.start && (w.out[len(w.out)-1] == ' ' || w.out[len(w.out)-1] == '\t') {
+		w.out = w.out[:len(w.out)-1]
+	}
+	return w.out
+}
+
+func appendInline(out []byte, line *Line) []byte {
+	if len(line.Runs) == 0 {
+		return appendUnmarked(out, line)
+	}
+	w := newInlineWriter(out, line)
 	pieces := line.appendPieces(make([]Run, 0, usualPieces))
 	for runs := range byLink(pieces) {
 		if link := runs[0].Link; link != nil {
@@ -30,10 +46,14 @@ func appendInline(out []byte, line *Line) []byte {
 			w.runs(runs, false)
 		}
 	}
-	for len(w.out) > w.start && (w.out[len(w.out)-1] == ' ' || w.out[len(w.out)-1] == '\t') {
-		w.out = w.out[:len(w.out)-1]
-	}
-	return w.out
+	return w.finish()
+}
+
+// appendUnmarked appends a line that has no runs.
+func appendUnmarked(out []byte, line *Line) []byte {
+	w := newInlineWriter(out, line)
+	w.text(0, len(line.Text))
+	return w.finish()
 }
 
 // blockMarker finds what would open a quote, heading or list, or underline the line above.
@@ -41,7 +61,7 @@ func blockMarker(text string) int {
 	if text != "" && strings.IndexByte(">#-+=:", text[0]) >= 0 {
 		return 0
 	}
-	rest := strings.TrimLeft(text, "0123456789")
+	rest := strings.TrimLeftFunc(text, isDigit)
 	if rest == text || rest == "" || rest[0] != '.' && rest[0] != ')' {
 		return -1
 	}
@@ -127,7 +147,7 @@ func (w *inlineWriter) picture(picture *Picture, inLink bool) {
 	}
 	// Links do not nest.
 	if picture.URL == "" || picture.AsLink && inLink {
-		w.out = appendInline(w.out, &Line{Text: alt, Kind: Heading})
+		w.out = appendUnmarked(w.out, &Line{Text: alt, Kind: Heading})
 		return
 	}
 	if picture.AsLink {
@@ -135,7 +155,7 @@ func (w *inlineWriter) picture(picture *Picture, inLink bool) {
 	} else {
 		w.out = append(w.out, "!["...)
 	}
-	w.out = appendInline(w.out, &Line{Text: alt})
+	w.out = appendUnmarked(w.out, &Line{Text: alt})
 	w.destination(picture.URL)
 }
 
@@ -216,5 +236,7 @@ func (w *inlineWriter) isSyntax(i, start, end int) bool {
 	}
 	return true
 }
+
+func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -86,7 +86,8 @@ func (t *table) finish(lines []Line) []Line {
 	if t.holdsTable || len(t.cells) < 2 || len(lines)-t.firstLine < 2 {
 		return lines
 	}
-	rebuilt := t.linesOutsideCells(lines)
+	rebuilt := make([]Line, 0, len(lines)-t.firstLine)
+	rebuilt = t.appendOutsideCells(rebuilt, lines)
 	if t.holdsData(lines) && t.placeCells() {
 		rebuilt = t.appendRows(rebuilt, lines)
 	} else {
@@ -95,15 +96,14 @@ func (t *table) finish(lines []Line) []Line {
 	return append(lines[:t.firstLine], rebuilt...)
 }
 
-// linesOutsideCells returns the caption and any stray text, which browsers show above the table.
-func (t *table) linesOutsideCells(lines []Line) []Line {
-	var outside []Line
+// appendOutsideCells appends the caption and any stray text, which browsers show above the table.
+func (t *table) appendOutsideCells(out, lines []Line) []Line {
 	next := t.firstLine
 	for _, c := range t.cells {
-		outside = append(outside, lines[next:c.first]...)
+		out = append(out, lines[next:c.first]...)
 		next = c.end
 	}
-	return append(outside, lines[next:]...)
+	return append(out, lines[next:]...)
 }
 
 // filledRows yields the cells with content, row by row.

@@ -1,13 +1,19 @@
 package outline
 
-import "github.com/relink/relink/rewrite"
+import (
+	"strings"
+
+	"github.com/relink/relink/rewrite"
+)
 
 // LinkURLs makes a link of each URL that stands in the text of a line. Resolve
 // returns the text to show in its place, and the URL to link to or "".
 func LinkURLs(lines []Line, resolve func(rewrite.Ref) (text, url string)) {
 	l := linker{resolve: resolve}
 	for i := range lines {
-		l.link(&lines[i])
+		if strings.Contains(lines[i].Text, ".") || strings.Contains(lines[i].Text, ":") {
+			l.link(&lines[i])
+		}
 	}
 }
 
