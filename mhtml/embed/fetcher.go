@@ -11,6 +11,8 @@ import (
 	"os"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/relink/relink/internal/uri"
 )
 
@@ -22,11 +24,11 @@ const maxRequests = 128
 type Fetcher struct {
 	options  Options
 	client   *http.Client
-	requests slots
+	requests *semaphore.Weighted
 
 	lock    sync.Mutex
 	answers map[string]*answer
-	hosts   map[string]slots
+	hosts   map[string]*semaphore.Weighted
 	folder  string // made for the first answer
 }
 
@@ -42,29 +44,15 @@ type answer struct {
 	size      int64
 }
 
-// slots is a semaphore.
-type slots chan struct{}
-
-func (s slots) take(ctx context.Context) error {
-	select {
-	case s <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (s slots) free() { <-s }
-
 // NewFetcher returns a fetcher that has fetched nothing.
 func NewFetcher(opts *Options) *Fetcher {
 	options := opts.withDefaults()
 	return &Fetcher{
 		options:  options,
 		client:   newClient(&options),
-		requests: make(slots, maxRequests),
+		requests: semaphore.NewWeighted(maxRequests),
 		answers:  map[string]*answer{},
-		hosts:    map[string]slots{},
+		hosts:    map[string]*semaphore.Weighted{},
 	}
 }
 
@@ -130,14 +118,14 @@ func (f *Fetcher) fill(ctx context.Context, url string, a *answer) {
 // downloadInTurn waits for the host first, so that one slow host cannot take every slot.
 func (f *Fetcher) downloadInTurn(ctx context.Context, url string, a *answer) error {
 	host := f.slotsOf(uri.Split(url).Host())
-	if err := host.take(ctx); err != nil {
+	if err := host.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer host.free()
-	if err := f.requests.take(ctx); err != nil {
+	defer host.Release(1)
+	if err := f.requests.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer f.requests.free()
+	defer f.requests.Release(1)
 
 	ctx, cancel := context.WithTimeout(ctx, f.options.Timeout)
 	defer cancel()
@@ -159,11 +147,11 @@ func withoutURL(err error) error {
 	return err
 }
 
-func (f *Fetcher) slotsOf(host string) slots {
+func (f *Fetcher) slotsOf(host string) *semaphore.Weighted {
 	f.lock.Lock()
 	defer f.lock.Unlock()
 	if f.hosts[host] == nil {
-		f.hosts[host] = make(slots, f.options.MaxPerHost)
+		f.hosts[host] = semaphore.NewWeighted(int64(f.options.MaxPerHost))
 	}
 	return f.hosts[host]
 }

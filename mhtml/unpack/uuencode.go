@@ -21,7 +21,8 @@ const uuBegin = "begin "
 
 // mayHoldUUFile rules most text out without decoding it.
 func mayHoldUUFile(p *mhtml.Part) bool {
-	if p.InMemory() && !strings.EqualFold(p.Header("Content-Transfer-Encoding"), "base64") && !bytes.Contains(p.RawBody(), []byte(uuBegin)) {
+	isSearchable := p.InMemory() && !strings.EqualFold(p.Header("Content-Transfer-Encoding"), "base64")
+	if isSearchable && !bytes.Contains(p.RawBody(), []byte(uuBegin)) {
 		return false
 	}
 	return !p.IsAttachment()
