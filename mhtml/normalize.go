@@ -3,6 +3,7 @@ package mhtml
 import (
 	"strings"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/uri"
 )
 
@@ -46,6 +47,8 @@ func normalizeFilePath(path string) string {
 	return strings.Replace(path, "|", ":", 1) // Netscape wrote c|/ for c:/.
 }
 
+var inPlainHost = ascii.SetOf("abcdefghijklmnopqrstuvwxyz0123456789-.")
+
 // isNormalWebURL is a quick test for the URLs that most links have.
 func isNormalWebURL(url string) bool {
 	rest, isWeb := strings.CutPrefix(url, "https://")
@@ -53,10 +56,8 @@ func isNormalWebURL(url string) bool {
 		rest, isWeb = strings.CutPrefix(url, "http://")
 	}
 	for i := range len(rest) {
-		c := rest[i]
-		inPlainHost := 'a' <= c && c <= 'z' || '0' <= c && c <= '9' || c == '-' || c == '.'
-		if !inPlainHost {
-			return isWeb && c == '/' && !strings.Contains(rest, "%")
+		if !inPlainHost[rest[i]] {
+			return isWeb && rest[i] == '/' && !strings.Contains(rest, "%")
 		}
 	}
 	return false

@@ -2,6 +2,7 @@ package mhtml
 
 import (
 	"reflect"
+	"strings"
 
 	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/uri"
@@ -24,7 +25,7 @@ func (m *Message) filterFor(policy Policy) func(*rewrite.Ref) bool {
 		if locations == nil {
 			locations = make(map[string]bool, len(m.parts))
 		}
-		locations[normalize(p.location)] = true
+		locations[roughKey(p.location)] = true
 	}
 	return func(ref *rewrite.Ref) bool { return !isSettled(ref, locations) }
 }
@@ -34,7 +35,7 @@ func (p Policy) is(function Policy) bool {
 	return reflect.ValueOf(p).Pointer() == reflect.ValueOf(function).Pointer()
 }
 
-// isSettled takes the normalized location of every part in the message.
+// isSettled takes the [roughKey] of every location in the message.
 func isSettled(ref *rewrite.Ref, locations map[string]bool) bool {
 	scheme := uri.Scheme(ref.Value)
 	switch {
@@ -45,7 +46,13 @@ func isSettled(ref *rewrite.Ref, locations map[string]bool) bool {
 	case locations == nil:
 		return true
 	}
-	url, _ := uri.CutFragment(ref.URL)
-	// Other characters can also match in the page's charset.
-	return ascii.ValidString(url) && !locations[normalize(url)]
+	key := roughKey(ref.URL)
+	return !locations[key] && ascii.ValidString(key) // Other characters can also match in the page's charset.
+}
+
+// roughKey is equal for URLs that can match. It leaves out the query, which is slow to normalize.
+func roughKey(url string) string {
+	url, _ = uri.CutFragment(url)
+	url, _, _ = strings.Cut(url, "?")
+	return normalize(url)
 }

@@ -63,7 +63,8 @@ func ResolveStrict(base, ref string) string {
 func resolveAbsolute(ref string, schemeLength int) string {
 	// A rootless path, as in data: or mailto:, has no segments to remove.
 	isRootless := !strings.HasPrefix(ref[schemeLength+len(":"):], "/")
-	if isRootless || !hasDotSegment(ref) {
+	beforeQuery, _, _ := strings.Cut(ref, "?")
+	if isRootless || !hasDotSegment(beforeQuery) {
 		return ref
 	}
 	target := uri.Split(ref)
