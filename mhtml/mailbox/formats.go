@@ -92,6 +92,11 @@ func (m *Message) toMIME(opts *mhtml.Options) (*unpack.File, error) {
 	return converted, nil
 }
 
+// inUTF16Mbox reports whether a message's text became UTF-8 with its mbox, which left its charset labels as they were.
+func (m *Message) inUTF16Mbox() bool {
+	return m.file != nil && m.file.isMbox && m.file.format == unpack.UTF16
+}
+
 // nameConverted finds the name that a file gets in a copy of the input, if that is in another format.
 func (in *Input) nameConverted(f *file) {
 	if in.mirror == nil || f.keepsFormat() || f.inMaildir() {

@@ -78,6 +78,29 @@ func TestEveryFormatIsReadAsMIME(t *testing.T) {
 	}
 }
 
+func TestMboxInUTF16GetsNewLabels(t *testing.T) {
+	const latin = "Content-Type: text/plain; charset=iso-8859-1\n\ncaf\xe9\n>From me\n"
+	const multipart = "Content-Type: multipart/mixed; boundary=b\n\n--b\n" + latin + "\n--b--\n"
+	// The bytes of Latin-1 are the low bytes of UTF-16.
+	path := Write(t, filepath.Join(t.TempDir(), "mail"), wide(mboxOf(latin, multipart, latin)))
+	rewritten := filepath.Join(t.TempDir(), "out")
+	mirror(t, path, rewritten, nil)
+	for _, path := range []string{path, rewritten} {
+		var texts []string
+		for m, err := range mailbox.Open([]string{path}, nil).Messages() {
+			Must(t, err)
+			msg, err := m.Parse(nil)
+			Must(t, err)
+			text, err := msg.Top().Root().Text()
+			Must(t, err)
+			texts = append(texts, text)
+		}
+		if !slices.Equal(texts, slices.Repeat([]string{"café\nFrom me\n"}, 3)) {
+			t.Errorf("%s: got %q", filepath.Base(path), texts)
+		}
+	}
+}
+
 func TestConvertedFilesGetFittingNames(t *testing.T) {
 	mbox := mboxOf(linked, plain)
 	root := writeTree(t, map[string]string{

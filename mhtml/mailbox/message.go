@@ -91,6 +91,13 @@ func (m *Message) Parse(opts *mhtml.Options) (*mhtml.Message, error) {
 }
 
 func (m *Message) parseUnopened(opts *mhtml.Options) (*mhtml.Message, error) {
+	if m.inUTF16Mbox() {
+		data, err := unpack.RelabelAsUTF8(m.Unquoted(), opts)
+		if err != nil {
+			return nil, err
+		}
+		return mhtml.Parse(data, opts)
+	}
 	if m.file != nil && (m.file.format == unpack.MIME || m.file.isMbox) {
 		return mhtml.Parse(m.Unquoted(), opts)
 	}

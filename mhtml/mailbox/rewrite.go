@@ -50,6 +50,10 @@ func RewriteWith(opts *mhtml.Options, change func(*Message, *mhtml.Message) (Res
 
 // toRewrite returns the MIME in which links are changed.
 func (m *Message) toRewrite(opts *mhtml.Options) (unpack.File, error) {
+	if m.inUTF16Mbox() {
+		data, err := unpack.RelabelAsUTF8(m.Data, opts)
+		return unpack.File{Format: unpack.UTF16, Data: data}, err
+	}
 	if m.file == nil || m.file.keepsFormat() || m.file.isMbox {
 		return unpack.File{Data: m.Data}, nil
 	}

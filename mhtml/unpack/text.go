@@ -2,6 +2,7 @@ package unpack
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 
 	"github.com/relink/relink/internal/ascii"
@@ -45,7 +46,13 @@ func (j *job) convertUTF16(data []byte) ([]byte, error) {
 	if !header.StartsWithField(trimStart(text)) {
 		return text, nil
 	}
-	msg, err := mhtml.Parse(text, &j.options)
+	return RelabelAsUTF8(text, &j.options)
+}
+
+// RelabelAsUTF8 makes the charset labels of a message agree with its text, which has been converted
+// to UTF-8 as a whole. [Convert] does that for a message in UTF-16, but not for each message of an mbox.
+func RelabelAsUTF8(message []byte, opts *mhtml.Options) ([]byte, error) {
+	msg, err := mhtml.Parse(message, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -55,11 +62,14 @@ func (j *job) convertUTF16(data []byte) ([]byte, error) {
 			relabelled[p] = withUTF8Label(p)
 		}
 	}
-	return relabelled.apply(msg, text)
+	return relabelled.apply(msg, message)
 }
 
+// withUTF8Label leaves the body as it is stored, so that an mbox's ">From " quoting can still be undone.
 func withUTF8Label(p *mhtml.Part) *mhtml.Draft {
-	d := refill(p, p.Body())
+	d := refill(p, p.RawBody())
+	d.Encoded = true
+	d.Header.Set("Content-Transfer-Encoding", cmp.Or(p.Header("Content-Transfer-Encoding"), "8bit"))
 	_, params, _ := header.ParseParams(d.Header.Get("Content-Type"))
 	all := params.All()
 	all["charset"] = "utf-8"
