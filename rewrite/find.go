@@ -22,8 +22,11 @@ import (
 // https:// before a bare www.
 func FindURLs(text []byte) iter.Seq[Ref] {
 	return func(yield func(Ref) bool) {
-		top := layer{text: text}
-		joined := top.without(hardBreaks(text))
+		joined := layer{text: text}
+		if breaks := hardBreaks(text); breaks != nil { // Only then is anything allocated.
+			whole := &layer{text: text}
+			joined = whole.without(breaks)
+		}
 		for span := range urlSpans(joined.text) {
 			if !yield(refInText(&joined, span, Ref{})) {
 				return

@@ -35,6 +35,18 @@ func TestFindURLs(t *testing.T) {
 	}
 }
 
+func TestTextWithNoURLAllocatesNothing(t *testing.T) {
+	text := []byte("Note: bring a rake. It may rain.")
+	allocations := testing.AllocsPerRun(1, func() {
+		for ref := range rewrite.FindURLs(text) {
+			t.Errorf("found %s", ref.Value)
+		}
+	})
+	if allocations > 0 {
+		t.Errorf("got %v allocations", allocations)
+	}
+}
+
 func TestReplaceURLs(t *testing.T) {
 	for _, c := range []struct{ text, url, want string }{
 		{"at www.a.example.", "https://www.b.example", "at www.b.example."},
