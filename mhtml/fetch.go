@@ -13,6 +13,8 @@ type BodyStructure struct {
 	Size int64
 	// Parts are those of a multipart, or the one body structure of a message/rfc822.
 	Parts []*BodyStructure
+	// Prefetch has the body of a leaf fetched together with the headers, which saves a round trip.
+	Prefetch bool
 }
 
 // SectionRequest asks for BODY.PEEK[Section], or for BODY.PEEK[Section]<0.Length> if Length is not 0.
@@ -78,7 +80,7 @@ func (c *structureCounter) shapeOf(s *BodyStructure, depth int) (*mimetree.Shape
 		return nil, &LimitError{Limit: PartsLimit, Max: int64(c.limits.MaxParts)}
 	}
 	c.parts++
-	shape := &mimetree.Shape{Multipart: s.Multipart}
+	shape := &mimetree.Shape{Multipart: s.Multipart, Prefetch: s.Prefetch && len(s.Parts) == 0}
 	if !s.Multipart {
 		shape.Size = int(s.Size)
 	}

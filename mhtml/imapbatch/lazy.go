@@ -16,11 +16,15 @@ import (
 // sectionsPerCommand keeps a command's line short, however many parts a message has.
 const sectionsPerCommand = 100
 
+// maxPrefetch bounds the bytes of text that are fetched before they are read.
+const maxPrefetch = 256 << 10
+
 // ErrNoMessage says that a mailbox has no message with some UID, or has it no longer.
 var ErrNoMessage = errors.New("the mailbox has no such message")
 
 // FetchMessage returns a message of the client's selected mailbox without downloading it. It fetches the
-// structure and the headers now, and each body when that is first read. Nothing is marked as read.
+// structure, the headers and up to 256 KiB of text now, and each other body when that is first read.
+// Nothing is marked as read.
 //
 // The mailbox must be selected whenever the message is used. Otherwise, and after any
 // other failed fetch, whatever needed the fetch returns an error: see [mhtml.Fetch].
@@ -35,7 +39,8 @@ func FetchMessage(client *imapclient.Client, uid imap.UID, opts *mhtml.Options) 
 		return nil, fmt.Errorf("fetch the structure of message %d: %w", uid, err)
 	}
 	remote.mailbox = selectedName(client)
-	return mhtml.Fetch(convertStructure(answer.BodyStructure, answer.RFC822Size), remote.fetchSections, opts)
+	converter := structureConverter{messageSize: answer.RFC822Size, room: maxPrefetch}
+	return mhtml.Fetch(converter.convert(answer.BodyStructure), remote.fetchSections, opts)
 }
 
 func selectedName(client *imapclient.Client) string {
@@ -45,25 +50,42 @@ func selectedName(client *imapclient.Client) string {
 	return ""
 }
 
-func convertStructure(structure imap.BodyStructure, messageSize int64) *mhtml.BodyStructure {
+// structureConverter turns go-imap's structure into package mhtml's, and picks the bodies to prefetch.
+type structureConverter struct {
+	messageSize int64
+	room        int64 // what is left of maxPrefetch
+}
+
+func (c *structureConverter) convert(structure imap.BodyStructure) *mhtml.BodyStructure {
 	converted := &mhtml.BodyStructure{}
 	switch structure := structure.(type) {
 	case *imap.BodyStructureMultiPart:
 		converted.Multipart = true
 		if isMadeUp(structure.Children) {
-			converted.Size = messageSize // A server gives a multipart no size, and this bounds it.
+			converted.Size = c.messageSize // A server gives a multipart no size, and this bounds it.
 			break
 		}
 		for _, child := range structure.Children {
-			converted.Parts = append(converted.Parts, convertStructure(child, messageSize))
+			converted.Parts = append(converted.Parts, c.convert(child))
 		}
 	case *imap.BodyStructureSinglePart:
 		converted.Size = int64(structure.Size)
 		if structure.MessageRFC822 != nil {
-			converted.Parts = append(converted.Parts, convertStructure(structure.MessageRFC822.BodyStructure, messageSize))
+			converted.Parts = append(converted.Parts, c.convert(structure.MessageRFC822.BodyStructure))
+		}
+		if isShownText(structure) && converted.Size > 0 && converted.Size <= c.room {
+			converted.Prefetch = true
+			c.room -= converted.Size
 		}
 	}
 	return converted
+}
+
+// isShownText reports whether a part is text that a page is likely to need.
+func isShownText(part *imap.BodyStructureSinglePart) bool {
+	disposition := part.Disposition()
+	isAttachment := disposition != nil && strings.EqualFold(disposition.Value, "attachment")
+	return strings.EqualFold(part.Type, "text") && !isAttachment && part.Filename() == ""
 }
 
 // isMadeUp knows the one empty part that a server gives a multipart in which it has found none.

@@ -24,6 +24,7 @@ func TestFetchMessage(t *testing.T) {
 	t.Parallel()
 	scenarios{
 		"cost":       testPageCostsLittle,
+		"commands":   testPageTakesTwoCommands,
 		"failure":    testFailedFetchIsAnError,
 		"uid last":   testLazyFetchWithUIDLast,
 		"broken":     testLazyFetchOfBrokenMultipart,
@@ -131,6 +132,24 @@ func testPageCostsLittle(t *testing.T, server *IMAPServer) {
 	u.expect("INBOX", message) // It is still unread.
 }
 
+func testPageTakesTwoCommands(t *testing.T, server *IMAPServer) {
+	for _, message := range []sample{samples[1], samples[2], mailWithAttachments()} {
+		var fetches atomic.Int64
+		client := newUser(t, server, message).mailClient(habits(func(command string) string {
+			if isCommand(command, "FETCH") {
+				fetches.Add(1)
+			}
+			return command
+		}, nil))
+		msg, err := FetchMessage(client, 1, nil)
+		Must(t, err)
+		expectSamePage(t, msg, message.content)
+		if fetches.Load() != 2 {
+			t.Errorf("%.30q took %d commands", message.content, fetches.Load())
+		}
+	}
+}
+
 func get(t *testing.T, handler http.Handler, path string) *httptest.ResponseRecorder {
 	response := httptest.NewRecorder()
 	handler.ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/"+path, nil))
@@ -150,7 +169,7 @@ func testFailedFetchIsAnError(t *testing.T, server *IMAPServer) {
 			Must(t, err)
 		},
 	} {
-		u := newUser(t, server, samples[2])
+		u := newUser(t, server, sample{Newsletter(5*maxPrefetch, 1), 1, nil}) // Its text is fetched later.
 		client := u.mailClient(habits(nil, nil))
 		var messages [3]*mhtml.Message
 		for i := range messages {

@@ -17,6 +17,7 @@ type Shape struct {
 	Size      int // of the stored body; not used for a multipart
 	Multipart bool
 	Parts     []*Shape // those of a multipart, or the top part of a forwarded message
+	Prefetch  bool     // fetch the body with the header blocks
 }
 
 // Request asks for an IMAP section, or for its first Length bytes if that is not 0.
@@ -72,7 +73,7 @@ type place struct {
 }
 
 // Fetch builds a tree from its shape and the size of its leaves. It fetches all header blocks in one call,
-// and each body when it is first read.
+// with the bodies that are marked for that, and each other body when it is first read.
 func Fetch(shape *Shape, size int, fetch FetchFunc, limits Limits) (*Tree, error) {
 	t := &Tree{Size: size, limits: limits, server: &server{fetch: fetch}}
 	places := appendMessagePlaces(nil, shape, -1, "")
@@ -80,10 +81,18 @@ func Fetch(shape *Shape, size int, fetch FetchFunc, limits Limits) (*Tree, error
 	for i, place := range places {
 		requests[i].Section = place.headerSection
 	}
-	blocks, err := t.server.get(requests)
+	var prefetched []int // indexes among the places
+	for i, place := range places {
+		if place.shape.Prefetch {
+			prefetched = append(prefetched, i)
+			requests = append(requests, Request{Section: place.bodySection})
+		}
+	}
+	answers, err := t.server.get(requests)
 	if err != nil {
 		return nil, err
 	}
+	blocks, bodies := answers[:len(places)], answers[len(places):]
 	parts := make([]*Part, len(places)) // nil where a place is left out
 	for i, place := range places {
 		var parent *Part
@@ -96,6 +105,13 @@ func Fetch(shape *Shape, size int, fetch FetchFunc, limits Limits) (*Tree, error
 		parts[i], err = t.addRemote(parent, place, blocks[i])
 		if err != nil {
 			return nil, err
+		}
+	}
+	for i, body := range bodies {
+		if p := parts[prefetched[i]]; p != nil && p.remote != nil {
+			if err := p.remote.keep(body, true); err != nil {
+				return nil, err
+			}
 		}
 	}
 	t.sumRemoteSizes()
