@@ -95,19 +95,20 @@ func isAttribution(text string, clientMark bool) bool {
 	if len(text) > maxAttribution {
 		return false
 	}
-	dated := hasDate(text)
-	signs := count(dated, hasTime(text), hasAddress(text))
 	wrote := hasVerb(text)
+	if !wrote && !endsWithColon(text) {
+		// Gmail once wrote only the date and the sender.
+		hasItsForm := hasAddress(text) && strings.HasSuffix(text, ">") || strings.Contains(text, " GMT+") && hasDigit(text[:1])
+		return hasItsForm && hasDate(text)
+	}
+	signs := count(hasDate(text), hasTime(text), hasAddress(text))
 	switch {
 	case wrote && signs > 0:
 		return endsWithColon(text) || signs > 1 || !speaksToReader(text)
 	case wrote:
 		return endsLikeAttribution(text) && len(strings.Fields(text)) <= fewWords && !speaksToReader(text)
-	case endsWithColon(text):
-		return signs > 1 || clientMark && signs > 0 || hasAddress(text) && strings.HasSuffix(strings.TrimRight(text, ": "), ">")
 	}
-	// Gmail once wrote only the date and the sender.
-	return dated && (hasAddress(text) && strings.HasSuffix(text, ">") || strings.Contains(text, " GMT+") && hasDigit(text[:1]))
+	return signs > 1 || clientMark && signs > 0 || hasAddress(text) && strings.HasSuffix(strings.TrimRight(text, ": "), ">")
 }
 
 // IsBetweenArrows reports whether a line has the form of GroupWise's attribution, whose arrows are no quote marks.
@@ -117,19 +118,20 @@ func IsBetweenArrows(line string) bool {
 
 // isFullAttribution reports whether text is so surely an attribution that what follows needs no marks.
 func isFullAttribution(text string, clientMark bool, purpose Purpose) bool {
-	dated := hasDate(text)
-	timed := hasTime(text)
 	addressed := hasAddress(text)
 	switch {
 	case strings.HasSuffix(text, " >>>"):
-		return dated && timed // GroupWise
+		return hasDate(text) && hasTime(text) // GroupWise
 	case purpose == Original && !clientMark:
-		return hasVerb(text) && dated && addressed
+		return addressed && hasVerb(text) && hasDate(text)
 	case hasVerb(text):
-		signs := count(dated, timed, addressed, clientMark, hasOpening(text), strings.HasPrefix(text, "--"), strings.HasSuffix(text, "--"))
+		signs := count(addressed, clientMark, hasOpening(text), strings.HasPrefix(text, "--"), strings.HasSuffix(text, "--"))
+		if signs < 2 { // The patterns cost more than all the rest.
+			signs += count(hasDate(text), hasTime(text))
+		}
 		return signs > 1 && !speaksToReader(text)
 	}
-	return endsWithColon(text) && dated && timed && (addressed || clientMark)
+	return endsWithColon(text) && (addressed || clientMark) && hasDate(text) && hasTime(text)
 }
 
 func count(conditions ...bool) int {

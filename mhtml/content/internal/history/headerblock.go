@@ -25,7 +25,7 @@ type headerBlock struct {
 	fields     field
 	labelled   int // lines with any label, known or not
 	hasAddress bool
-	hasTime    bool
+	hasTime    bool // looked for only in a block that is set off
 	hasDigits  bool
 	saysDate   bool // as a message's own header does, where Outlook says "Sent"
 }
@@ -60,7 +60,7 @@ func (f *finder) headerBlockEnd(i int, setOff bool) int {
 			return f.endIfHeaderBlock(&block, setOff, i, end)
 		}
 		block.hasAddress = block.hasAddress || hasAddress(value)
-		block.hasTime = block.hasTime || hasTime(value)
+		block.hasTime = block.hasTime || setOff && hasTime(value)
 		block.hasDigits = block.hasDigits || hasDigit(value)
 	}
 	return f.endIfHeaderBlock(&block, setOff, i, end)

@@ -127,9 +127,7 @@ func (f *finder) quote(start int) int {
 		return end
 	}
 	first, attributed := f.attributionAbove(start)
-	if attributed || f.opensWithAttribution(start) {
-		f.attributed = true
-	}
+	f.attributed = f.attributed || attributed || f.opensWithAttribution(start)
 	isLast := end == len(f.lines)
 	switch {
 	case f.attributed:

@@ -8,8 +8,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
-
-	"github.com/relink/relink/internal/ascii"
 )
 
 // The function words in search.js must split and fold a query as this file does a message.
@@ -46,17 +44,25 @@ func (w *Words) Release() { unusedWords.Put(w) }
 
 // Add adds the words of a text. Scripts that are written without spaces give each pair of characters as a word.
 func (w *Words) Add(field Field, text string) {
-	if field != Anywhere || !ascii.ValidString(text) {
+	if field != Anywhere || !w.addASCII(text) {
 		w.addUnicode(field, text)
-		return
 	}
+}
+
+// addASCII adds nothing, and reports false, if a text holds any other character.
+func (w *Words) addASCII(text string) bool {
 	start := len(w.text)
 	w.text = append(w.text, text...)
 	added := w.text[start:]
 	for i, b := range added {
+		if b >= utf8.RuneSelf {
+			w.text = w.text[:start]
+			return false
+		}
 		added[i] = foldedASCII[b]
 	}
 	w.text = append(w.text, ' ')
+	return true
 }
 
 // foldedASCII gives each letter and digit as it is indexed, and a space for anything else.
@@ -77,20 +83,23 @@ var foldedASCII = func() (table [256]byte) {
 
 func (w *Words) addUnicode(field Field, text string) {
 	last := ' '
+	lastUnspaced := false
 	for _, r := range strings.ReplaceAll(norm.NFKD.String(text), "ß", "ss") {
 		r, counts := fold(r)
 		if !counts {
 			continue
 		}
-		if isUnspaced(r) && isUnspaced(last) {
+		unspaced := isUnspaced(r)
+		if unspaced && lastUnspaced {
 			w.text = utf8.AppendRune(w.text, r) // It ends one pair, and begins the next.
 		}
-		if r != ' ' && (last == ' ' || isUnspaced(r) || isUnspaced(last)) {
+		if r != ' ' && (last == ' ' || unspaced || lastUnspaced) {
 			w.text = append(w.text, ' ')
 			w.text = append(w.text, field...)
 		}
 		w.text = utf8.AppendRune(w.text, r)
 		last = r
+		lastUnspaced = unspaced
 	}
 	w.text = append(w.text, ' ')
 }
