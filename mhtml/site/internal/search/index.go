@@ -47,13 +47,24 @@ func NewIndex(store Store) *Index { return &Index{store: store, segment: newSegm
 
 // Add adds the words of a message. Messages are numbered from 0, and come in that order.
 func (x *Index) Add(message int, words *Words) error {
+	batch := make([][]byte, 0, batchSize)
 	for word := range words.all {
-		x.segment.add(int32(message), word)
-		if x.segment.memory > segmentMemory {
-			if err := x.endSegment(); err != nil {
-				return err
-			}
+		batch = append(batch, word)
+		if len(batch) < batchSize {
+			continue
 		}
+		if err := x.addBatch(message, batch); err != nil {
+			return err
+		}
+		batch = batch[:0]
+	}
+	return x.addBatch(message, batch)
+}
+
+func (x *Index) addBatch(message int, words [][]byte) error {
+	x.segment.addBatch(int32(message), words)
+	if x.segment.memory > segmentMemory {
+		return x.endSegment()
 	}
 	return nil
 }

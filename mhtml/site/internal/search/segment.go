@@ -41,8 +41,30 @@ const (
 
 func newSegment() *segment { return &segment{slots: make([]slot, 1024)} }
 
-func (s *segment) add(message int32, text []byte) {
-	hash := max(maphash.Bytes(seed, text), 1)
+// batchSize is how many words are added at once.
+const batchSize = 64
+
+// addBatch adds at most batchSize words. The table outgrows the processor's cache, so each word's
+// slot is first read in a loop that does nothing else, where the waits for memory overlap.
+func (s *segment) addBatch(message int32, words [][]byte) {
+	var hashes [batchSize]uint64
+	for i, text := range words {
+		hashes[i] = max(maphash.Bytes(seed, text), 1)
+	}
+	var slots [batchSize]slot
+	mask := uint64(len(s.slots) - 1)
+	for i := range words {
+		slots[i] = s.slots[hashes[i]&mask]
+	}
+	for i, text := range words {
+		isRepeated := slots[i].hash == hashes[i] && slots[i].lastMessage == message
+		if !isRepeated {
+			s.add(message, text, hashes[i])
+		}
+	}
+}
+
+func (s *segment) add(message int32, text []byte, hash uint64) {
 	found := s.slotFor(hash)
 	if found.hash == 0 {
 		*found = slot{hash: hash, word: int32(len(s.words)), lastMessage: -1}
