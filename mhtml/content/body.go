@@ -138,7 +138,8 @@ func (l *layout) addFilesOfAlternative(p *mhtml.Part) {
 }
 
 func (l *layout) addAggregate(p *mhtml.Part) {
-	main := p.Children[slices.IndexFunc(p.Children, func(child *mhtml.Part) bool { return child.Contains(p.Root()) })]
+	holdsRoot := func(child *mhtml.Part) bool { return child.Contains(p.Root()) }
+	main := p.Children[slices.IndexFunc(p.Children, holdsRoot)]
 	l.add(main, true)
 	for _, child := range p.Children {
 		switch {
@@ -173,7 +174,8 @@ func (l *layout) addLeaf(p *mhtml.Part, isMain bool) {
 		l.addFile(p, referable)
 		return
 	}
-	if mediaType := mediaTypeOf(p); isWebImage(mediaType) || mediaType == "image/tiff" {
+	mediaType := mediaTypeOf(p)
+	if isWebImage(mediaType) || mediaType == "image/tiff" {
 		l.addBody(p, Image)
 		l.addFile(p, displayed)
 		return

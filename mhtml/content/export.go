@@ -51,9 +51,10 @@ func (c *Content) Export(format Format, opts *ExportOptions) (*Export, error) {
 	if err != nil {
 		return nil, err
 	}
+	files := c.Files(func(p *mhtml.Part) bool { return r.displayed[p] })
 	lines := c.headerLines(r)
 	lines = appendBlock(lines, joinSections(sections)...)
-	lines = appendBlock(lines, e.attachmentLines(c.Files(func(p *mhtml.Part) bool { return r.displayed[p] }))...)
+	lines = appendBlock(lines, e.attachmentLines(files)...)
 
 	write := outline.Text
 	if format == Markdown {

@@ -3,9 +3,6 @@ package content
 import (
 	"iter"
 	"strings"
-	"unicode"
-
-	"github.com/relink/relink/mhtml/content/internal/outline"
 )
 
 // wordKind is a lexical class of a structured header field (RFC 5322 section 3.2).
@@ -28,6 +25,9 @@ type word struct {
 	text   string // without its delimiters and backslashes
 	spaced bool   // white space stands before it
 }
+
+// usualNameLength is how many bytes of a name are gathered on the stack.
+const usualNameLength = 64
 
 // fieldWords splits the value of a structured field.
 func fieldWords(value string) iter.Seq[word] {
@@ -136,7 +136,7 @@ func (s *wordScanner) delimited(kind wordKind, closer byte, unclosed *bool) (wor
 	if *unclosed {
 		return word{}, false
 	}
-	text := make([]byte, 0, 64)
+	text := make([]byte, 0, usualNameLength)
 	depth := 1
 	for i := 1; i < len(s.rest); i++ {
 		switch c := s.rest[i]; {
@@ -171,26 +171,4 @@ func encodedWordLength(text string) int {
 		return 0
 	}
 	return len(text) - len(rest) + len("=")
-}
-
-// oneLine makes header text safe to show on a line: valid UTF-8 with single
-// spaces, no control characters, and no marks that reorder what follows.
-func oneLine(text string) string {
-	if outline.IsPrintableASCII(text) && !strings.Contains(text, "  ") {
-		return strings.Trim(text, " ")
-	}
-	text = strings.Map(func(r rune) rune {
-		switch {
-		case r == '\t' || r == '\r' || r == '\n':
-			return ' '
-		case isControl(r):
-			return -1
-		}
-		return r
-	}, text)
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' }), " ")
-}
-
-func isControl(r rune) bool {
-	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
 }

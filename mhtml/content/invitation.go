@@ -43,7 +43,8 @@ func (l *layout) addInvitation(firstBody, firstFile int) {
 	}
 	for _, other := range l.calendars {
 		if other != invitation && isCopy(other, invitation) {
-			i := firstFile + slices.IndexFunc(l.files[firstFile:], func(f candidate) bool { return f.part == invitation })
+			isUnnamedOne := func(f candidate) bool { return f.part == invitation }
+			i := firstFile + slices.IndexFunc(l.files[firstFile:], isUnnamedOne)
 			l.files = slices.Delete(l.files, i, i+1)
 			return
 		}

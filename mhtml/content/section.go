@@ -33,7 +33,8 @@ func (r *reader) sections(c *Content) ([]section, error) {
 	}
 	// Only now is it known which pictures the pages display themselves.
 	for i := range sections {
-		if s := &sections[i]; s.Kind == Image && r.export != nil && !r.displayed[s.Part] {
+		s := &sections[i]
+		if s.Kind == Image && r.export != nil && !r.displayed[s.Part] {
 			picture := outline.Picture{Alt: Filename(s.Part), URL: r.export.fileURL(s.Part)}
 			s.lines = []outline.Line{{Runs: []outline.Run{{Picture: &picture}}}}
 		}

@@ -1,16 +1,12 @@
 package site
 
 import (
-	"cmp"
 	"errors"
 	"io"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/relink/relink/mhtml/mailbox"
 	"github.com/relink/relink/mhtml/site/internal/search"
-	"github.com/relink/relink/mhtml/site/internal/thread"
 )
 
 // RepeatedMessages is the label in a result's Counts for a message that the site already has.
@@ -143,84 +139,4 @@ func linkInOrder(entries []*entry) {
 		entries[i].previous = entries[i-1]
 		entries[i-1].next = entries[i]
 	}
-}
-
-// arrangeFolders lists each folder's messages. Gmail leaves its labels on what is in Spam or Trash, and hides it there.
-func (c *collection) arrangeFolders(byDate []*entry) {
-	members := map[string][]*entry{}
-	for _, e := range byDate {
-		if e.apart {
-			e.folders = slices.DeleteFunc(e.folders, func(folder string) bool { return !isApart(folder) })
-		}
-		for _, folder := range e.folders {
-			members[folder] = append(members[folder], e)
-		}
-	}
-	c.folders = map[string]*list{}
-	for _, folder := range sortedFolders(members) {
-		stem := folderStem(folder)
-		c.folders[folder] = c.addDateList(&list{title: folder, first: stem + ".html", stem: stem, tab: foldersPage}, members[folder])
-	}
-	if len(c.folders) > 0 {
-		c.addPage(foldersPage, c.writeFolders)
-	}
-}
-
-func sortedFolders[Value any](folders map[string]Value) []string {
-	return slices.SortedFunc(maps.Keys(folders), func(a, b string) int {
-		return cmp.Or(strings.Compare(strings.ToLower(a), strings.ToLower(b)), strings.Compare(a, b))
-	})
-}
-
-// threadRow is a message in its thread.
-type threadRow struct {
-	*entry
-	thread.Place
-}
-
-// arrangeThreads threads the mail that is not in Spam or Trash.
-func (c *collection) arrangeThreads() {
-	var mail []*entry
-	var messages []*thread.Message
-	for _, e := range c.entries {
-		if e.threading != nil && !e.apart {
-			mail = append(mail, e)
-			messages = append(messages, e.threading)
-		}
-	}
-	var threads [][]threadRow
-	for _, places := range thread.Sort(messages) {
-		rows := make([]threadRow, len(places))
-		for position, place := range places {
-			e := mail[place.Index]
-			e.thread = rows
-			e.threadPosition = position
-			rows[position] = threadRow{entry: e, Place: place}
-		}
-		threads = append(threads, rows)
-	}
-	if len(threads) > 0 {
-		c.threads = c.addThreadList(threads)
-	}
-}
-
-// arrangeSearch ranks the results: the newest first, and then Spam and Trash.
-func (c *collection) arrangeSearch(main, apart []*entry) error {
-	ranked := slices.Concat(apart, main)
-	slices.Reverse(ranked)
-	for rank, e := range ranked {
-		e.rank = rank
-	}
-	for entries := range slices.Chunk(ranked, search.RowsPerFile) {
-		name := search.RowsName(entries[0].rank / search.RowsPerFile)
-		c.addPage(name, func(out *markup) { writeSearchRows(out, entries) })
-	}
-	c.addPage(searchPage, c.writeSearchPage)
-	c.addPage(scriptFile, func(out *markup) { out.add(search.Script) })
-
-	ranks := make([]int, len(c.entries))
-	for i, e := range c.entries {
-		ranks[i] = e.rank
-	}
-	return c.index.Finish(ranks, len(main))
 }

@@ -16,8 +16,9 @@ type selector struct {
 	unusable bool
 }
 
-// parseSelectors appends the usable selectors of a list.
-func parseSelectors(selectors []selector, tokens []css.Token) []selector {
+// parseSelectors returns the usable selectors of a list.
+func parseSelectors(tokens []css.Token) []selector {
+	var selectors []selector
 	var sel selector
 	for len(tokens) > 0 {
 		if tokens[0].TokenType != css.CommaToken {

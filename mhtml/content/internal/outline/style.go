@@ -3,6 +3,8 @@ package outline
 import (
 	"bytes"
 	"strconv"
+
+	"github.com/relink/relink/internal/ascii"
 )
 
 // property is one of the few CSS properties that bear on the text.
@@ -55,6 +57,8 @@ type style struct {
 
 func (s *style) get(p property) value { return s.values[p] }
 
+func (s *style) isEmpty() bool { return s.values == [propertyCount]value{} }
+
 // set applies a declaration that outranks the earlier ones, unless those are important.
 func (s *style) set(p property, v value, important bool) {
 	if important || !s.important[p] {
@@ -88,7 +92,7 @@ func (s *style) declare(name, text []byte) {
 		return
 	}
 	for i, c := range name {
-		buffer[i] = c | ' ' // This lowers letters and keeps hyphens.
+		buffer[i] = ascii.ToLower(c)
 	}
 	if string(buffer[:len(name)]) == "mso-list" {
 		s.declareWordList(text)

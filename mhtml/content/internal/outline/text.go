@@ -147,11 +147,16 @@ func displayWidth(text string) int {
 		case r <= unicode.MaxLatin1:
 			columns++
 		case unicode.Is(unicode.Mn, r):
-		case textwidth.LookupRune(r).Kind() == textwidth.EastAsianWide || textwidth.LookupRune(r).Kind() == textwidth.EastAsianFullwidth:
+		case isWide(r):
 			columns += 2
 		default:
 			columns++
 		}
 	}
 	return columns
+}
+
+func isWide(r rune) bool {
+	kind := textwidth.LookupRune(r).Kind()
+	return kind == textwidth.EastAsianWide || kind == textwidth.EastAsianFullwidth
 }
