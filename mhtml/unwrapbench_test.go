@@ -16,7 +16,9 @@ func BenchmarkUnwrap(b *testing.B) {
 	const plain = "https://www.example.org/minutes?year=2027"
 	wrapped := safeLink(plain) + "&sdata=" + strings.Repeat("x", 150) + "&reserved=0"
 	prose := strings.Repeat("Bring a rake, and gloves. It may rain, so the shed will be open from nine.\r\n", 4)
-	asHTML := func(url string) string { return `<p>` + prose + `<a href="` + html.EscapeString(url) + `">The minutes</a></p>` }
+	asHTML := func(url string) string {
+		return `<p>` + prose + `<a href="` + html.EscapeString(url) + `">The minutes</a></p>`
+	}
 	for _, c := range []struct{ name, mediaType, paragraph string }{
 		{"text/plain links", "text/plain", prose + plain},
 		{"text/wrapped links", "text/plain", prose + wrapped},
