@@ -68,3 +68,23 @@ func TestNewsletterKeepsItsLook(t *testing.T) {
 		})
 	}
 }
+
+func TestLayoutModeIsTheBrowsersOwn(t *testing.T) {
+	const w3c = `<!DOCTYPE HTML PUBLIC "-//W3C//DTD `
+	browser := NewBrowser(t)
+	browser.Open("about:blank")
+	modeOf := func(page string) string {
+		return browser.Eval(`new DOMParser().parseFromString(` + quoted(t, page) + `, "text/html").compatMode`)
+	}
+	for _, doctype := range []string{
+		"<!DOCTYPE HTML >", "<!doctype>", "<!DOCTYPE svg>", "<!DOCTYPE html PUBLIC>", `<!DOCTYPE html SYSTEM "about:legacy-compat">`,
+		w3c + `HTML 4.01//EN">`, w3c + `HTML 4.01//EN" "strict.dtd" >`, w3c + `HTML 4.01//EN>`, w3c + `HTML 3.2//EN">`,
+		w3c + `HTML 4.0 Transitional//EN">`, w3c + `HTML 4.0 Transitional//EN" "loose.dtd">`, w3c + `HTML 4.01 Frameset//EN">`,
+		w3c + `HTML 4.01 Transitional//EN">`, w3c + "HTML 4.01 Transitional//EN\"\r\n 'loose.dtd'>", w3c + `XHTML 1.0 Transitional //EN">`,
+	} {
+		got := modeOf(string(rendered(t, html(doctype+"a"), nil).Bytes()))
+		if want := modeOf(doctype + "a"); got != want {
+			t.Errorf("%s: the page is in %s, want %s", doctype, got, want)
+		}
+	}
+}
