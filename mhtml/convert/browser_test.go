@@ -58,6 +58,17 @@ func TestPagesWithNoWebAddressAreReachable(t *testing.T) {
 	browser.Expect("linked", map[string]string{shown + ".body.textContent": "three"})
 }
 
+func TestAFramesetOffersItsFiles(t *testing.T) {
+	archive := Multipart("related", page(`<frameset><frame src=a></frameset>`), At("a", "text/html", "framed"),
+		Part("application/pdf", "%PDF-1.4", "Content-Disposition: attachment; filename=report.pdf"))
+	browser := NewBrowser(t)
+	urls := allFormats(t, archive, nil)
+	for _, format := range []string{"html", "dir"} {
+		browser.Open(urls[format])
+		browser.Expect(format, map[string]string{"document.links[0].download": "report.pdf", "frames[0].frames.length": "1"})
+	}
+}
+
 func TestWorkbook(t *testing.T) {
 	local := func(name, html string) string { return Part("text/html", html, "Content-Location: file:///C:/"+name) }
 	const sheets = `<x:Name>A &amp; B</x:Name><x:WorksheetSource HRef="a"/><x:Name>C</x:Name><x:WorksheetSource HRef="c"/><x:ActiveSheet>1</x:ActiveSheet>`

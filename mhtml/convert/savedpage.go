@@ -38,7 +38,14 @@ func (c *converter) savedPage() (rope.Source, error) {
 	if err := c.format.addLinkedPages(page); err != nil {
 		return nil, err
 	}
-	if err := c.addDownloads(page); err != nil {
+	files := c.offeredFiles()
+	if c.isFrameset && len(files) > 0 {
+		page, err = c.pageAround(page)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if err := c.addDownloads(page, files); err != nil {
 		return nil, err
 	}
 	return &page.whole, c.finish(page)
@@ -85,6 +92,22 @@ func (c *converter) picturePage() (*document, error) {
 	return page, c.format.load(page, image)
 }
 
+// aroundFrameset gives its frame all of the window that the links below it leave.
+const aroundFrameset = `<style>body{margin:0;height:100vh;display:flex;flex-direction:column}` +
+	`iframe{flex:1;min-height:60vh;border:0;border-bottom:1px solid #aaa}p{margin:6px 8px}</style>`
+
+// pageAround puts a frameset into a page with a body, since it can hold nothing but its frames.
+func (c *converter) pageAround(frameset *document) (*document, error) {
+	if err := c.finish(frameset); err != nil {
+		return nil, err
+	}
+	page, err := c.open(markupInput(c.root, "<!DOCTYPE html>"+c.title()+aroundFrameset+`<iframe srcdoc=""></iframe>`, asFirstPage))
+	if err != nil {
+		return nil, err
+	}
+	return page, c.fillSrcdoc(page, &page.links[0], frameset)
+}
+
 // isFirstPage reports whether the first page is a part's own markup, or the workbook that stands for it.
 func (c *converter) isFirstPage(p *mhtml.Part) bool {
 	return p == c.root && p.MediaType != svgType
@@ -116,8 +139,8 @@ func (c *converter) mayBeOffered(p *mhtml.Part) bool {
 	return p != c.root && p != c.message.Top() && !isResource
 }
 
-func (c *converter) addDownloads(page *document) error {
-	for _, p := range c.offeredFiles() {
+func (c *converter) addDownloads(page *document, files []*mhtml.Part) error {
+	for _, p := range files {
 		url, err := c.format.download(p)
 		if err != nil {
 			return err
