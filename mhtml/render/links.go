@@ -83,15 +83,22 @@ func (r *renderer) loadRemote(url string, kind Kind, tracker bool, scope string)
 			return allowed, r.spend(len(allowed))
 		}
 	}
-	blocked := Blocked{URL: url, Tracker: tracker}
-	if !r.blocked[blocked] {
-		r.blocked[blocked] = true
-		r.page.Blocked = append(r.page.Blocked, blocked)
-	}
+	r.noteBlocked(url, tracker)
 	if tracker {
 		return r.refuse(url, Tracker)
 	}
 	return r.refuse(url, RemoteBlocked)
+}
+
+// noteBlocked lists a URL once. It is a tracker only if each of its uses is.
+func (r *renderer) noteBlocked(url string, tracker bool) {
+	index, isListed := r.blocked[url]
+	if !isListed {
+		r.blocked[url] = len(r.page.Blocked)
+		r.page.Blocked = append(r.page.Blocked, Blocked{URL: url, Tracker: tracker})
+	} else if !tracker {
+		r.page.Blocked[index].Tracker = false
+	}
 }
 
 func (r *renderer) askRemote(url string, kind Kind) (string, bool) {

@@ -124,8 +124,8 @@ type renderer struct {
 	shared    []*file
 	tiffBytes int64 // of decoded pixels
 
-	hasLocations bool // some part has a Content-Location
-	blocked      map[Blocked]bool
+	hasLocations bool                              // some part has a Content-Location
+	blocked      map[string]int                    // the index of each URL in the page's list
 	scanned      map[*mhtml.Part]*rewrite.Document // the HTML bodies and frames
 	lastRefusal  Picture                           // why the latest load was refused
 	sources      policySources
@@ -170,7 +170,7 @@ func newRenderer(m *mhtml.Message, opts *Options) (*renderer, error) {
 		files:     map[fileKey]*file{},
 		sheets:    walk.New[sheetKey, string](account),
 		frames:    walk.New[*mhtml.Part, struct{}](account),
-		blocked:   map[Blocked]bool{},
+		blocked:   map[string]int{},
 		scanned:   map[*mhtml.Part]*rewrite.Document{},
 	}
 	r.hasLocations = slices.ContainsFunc(m.Parts(), func(p *mhtml.Part) bool { return p.Location() != "" })

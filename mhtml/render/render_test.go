@@ -127,6 +127,16 @@ func TestPlainText(t *testing.T) {
 	}
 }
 
+func TestAURLIsBlockedOnceWhateverItsUses(t *testing.T) {
+	const pixel, picture = `<img src=http://h/a width=1 height=1>`, `<img src=http://h/a>`
+	for _, body := range []string{pixel + picture, picture + pixel} {
+		got := rendered(t, html(body), nil).Blocked
+		if !slices.Equal(got, []render.Blocked{{URL: "http://h/a"}}) {
+			t.Errorf("%s: blocked %v", body, got)
+		}
+	}
+}
+
 func TestRemoteContent(t *testing.T) {
 	message := html(`<style>@import "http://h/s";@font-face{src:url(//h/f)}</style><body background=http://h/b><img src=http://h/i srcset="http://h/2 2x">` +
 		`<img src=http://h/i><video src=http://h/v></video><img src=http://h/t width=1 height=1><img src="data:image/gif;base64,AA"><img src=relative><img src=file:///c>`)
