@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/relink/relink/internal/ascii"
@@ -73,8 +72,7 @@ func (c *converter) escape(r *rope.Rope, how escaping) (*rope.Rope, error) {
 		return nil, err
 	}
 	out := &rope.Rope{}
-	likelySize := textSize + textSize/4
-	buffer := slices.Grow(scratch.Take(c.message, likelySize)[:0], likelySize)
+	buffer := scratch.Buffer(c.message, textSize+textSize/4)
 	for _, p := range r.Pieces() {
 		switch source := p.Source.(type) {
 		case nil:

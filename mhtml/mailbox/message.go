@@ -111,7 +111,9 @@ func (m *Message) parseUnopened(opts *mhtml.Options) (*mhtml.Message, error) {
 // lendScratch gives a parsed message pooled memory, if m is one whose memory [Run] takes back.
 func (m *Message) lendScratch(msg *mhtml.Message) {
 	if m.buffer != nil && m.scratch == nil && len(m.Data) < maxPooledSize {
-		m.scratch = getBuffer(len(m.Data))
+		// A small message has room for its decoded text and for two passes over that. A large one is mostly attachments.
+		const maxRoom = 2 << 20
+		m.scratch = getBuffer(max(len(m.Data), min(3*len(m.Data), maxRoom)))
 		scratch.Lend(msg, m.scratch[:cap(m.scratch)])
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/content"
+	"github.com/relink/relink/mhtml/internal/scratch"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/sanitize"
 )
@@ -123,6 +124,7 @@ func (r *renderer) sanitize(p *mhtml.Part, from *mhtml.Link, mayOwn bool) *sanit
 		opts := r.sanitizeOptions(p, from, scope)
 		opts.XHTML = isXHTML(p, body)
 		opts.Fold = history
+		opts.Buffer = scratch.Buffer(r.message, sanitize.LikelySize(len(body)))
 		page, err := sanitize.HTML(body, opts)
 		r.fail(err)
 		if r.err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/relink/relink/mhtml/content"
 	"github.com/relink/relink/mhtml/internal/rope"
+	"github.com/relink/relink/mhtml/internal/scratch"
 	"github.com/relink/relink/rewrite/sanitize"
 )
 
@@ -35,8 +36,9 @@ const noteRules = `$ .relink-note{margin:8px;font:14px/1.45 system-ui,sans-serif
 
 // documentRules style a document that no body owns. On paper the body grows
 // with a wide box, so that the browser shrinks the page. It grows no further than
-// Chromium will shrink, or every line of text would lose its end.
-const documentRules = `body{margin:0;background:Canvas}@media print{body{width:min-content;min-width:100%;max-width:130%}}`
+// Chromium will shrink A4, or every line of text would lose its end. A percentage
+// would not do, since it would count again from the width of the shrunk page.
+const documentRules = `body{margin:0;background:Canvas}@media print{body{width:min-content;min-width:100%;max-width:930px}}`
 
 // fragmentStyle inherits nothing from the application's page. The one
 // column of its grid keeps wide mail from widening what holds the fragment.
@@ -46,7 +48,7 @@ const fragmentStyle = "all:initial;visibility:inherit;direction:ltr;display:grid
 // fragmentRules take back the application's rules for elements: unlike revert, revert-layer
 // keeps what attributes such as bgcolor say. On paper a fragment grows as a document's body does.
 const fragmentRules = `$ *{all:revert-layer}` +
-	`@media print{${display:block!important;width:min-content!important;min-width:100%!important;max-width:130%!important}}`
+	`@media print{${display:block!important;width:min-content!important;min-width:100%!important;max-width:930px!important}}`
 
 // assemble joins the styles and the blocks.
 func (r *renderer) assemble() {
@@ -158,7 +160,7 @@ func styleElement(rules, root string) string {
 
 // head returns a document up to its styles.
 func (r *renderer) head() []byte {
-	out := append(make([]byte, 0, 768), r.doctype...)
+	out := append(scratch.Buffer(r.message, 768), r.doctype...)
 	out = append(out, `<html><head><meta charset="utf-8">`...)
 	if r.page.Policy != "" {
 		out = append(out, `<meta http-equiv="Content-Security-Policy" content="`...)

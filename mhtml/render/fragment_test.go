@@ -187,11 +187,13 @@ func TestWideTableFitsThePaper(t *testing.T) {
 func TestBoxCutsNothingOffOnPaper(t *testing.T) {
 	browser := NewBrowser(t)
 	browser.EmulateMedia("print")
-	message := html(`<div style="white-space:nowrap">` + strings.Repeat("word ", 200))
+	message := html(`<style>.wide{width:2000px;min-width:1800px}</style><p class=wide>a</p><table class=wide><td>b</table>` +
+		`<div style="white-space:nowrap">` + strings.Repeat("word ", 200))
 	for _, opts := range []*render.Options{{Downloads: true}, {Fragment: true}} {
 		open(t, browser, string(rendered(t, message, opts).Bytes()))
 		browser.Expect(fmt.Sprintf("%+v", opts), map[string]string{
 			`[...document.querySelectorAll("section")].every(box => box.scrollWidth <= box.clientWidth)`: "true",
+			`document.querySelector("section").offsetWidth <= Math.max(innerWidth, 930)`:                 "true",
 		})
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/content"
+	"github.com/relink/relink/mhtml/internal/scratch"
 	"github.com/relink/relink/rewrite"
 	"github.com/relink/relink/rewrite/sanitize"
 )
@@ -30,8 +31,8 @@ func (r *renderer) addText(p *mhtml.Part) {
 		size += len(line.Text) + 1
 	}
 	w := textWriter{renderer: r, part: p, maxSize: 1<<20 + 4*size}
-	w.out = make([]byte, 0, size+size/8+256)
-	w.run = make([]byte, 0, size)
+	w.out = scratch.Buffer(r.message, size+size/4+256)
+	w.run = scratch.Buffer(r.message, size)
 	w.out = append(w.out, `<div class="relink-text">`...)
 	written := 0
 	if r.FoldQuotes {

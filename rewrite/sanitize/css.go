@@ -35,6 +35,7 @@ type cssWriter struct {
 
 	place         cssPlace
 	inDarkElement bool // the <style> applies only in a dark scheme
+	isConditional bool // the <style> does not apply on every screen
 	inQuirksBox   bool // the document is written for quirks mode, and the page around its box may not be in it
 	hasOwnFonts   bool // the document may define fonts, which have scoped names
 
@@ -50,18 +51,20 @@ type cssPlace struct {
 	tracker bool
 }
 
-// cssFeatures is what a document's CSS does that its base style must allow for.
+// cssFeatures is what a document's CSS does that the rest of the page must allow for.
 type cssFeatures struct {
 	darkText       bool // a rule for a dark scheme sets a text colour
 	darkBackground bool
 	rootSelector   bool // a rule may give <html> a background
 	positioning    bool
+	hidden         hiddenNames
 }
 
 // cssBlock says what may stand between two braces.
 type cssBlock struct {
-	kind   cssBlockKind
-	isDark bool
+	kind      cssBlockKind
+	isDark    bool
+	selectors []byte // of a rule that stands in no other
 }
 
 type cssBlockKind uint8
@@ -147,6 +150,10 @@ func (c *cssWriter) appendSheet(out, text []byte, base string) []byte {
 		case end == lex.LeftBraceToken:
 			withPrelude, inner, ok := c.appendPrelude(out, block)
 			if ok {
+				inner.selectors = nil
+				if len(open) == 1 && inner.kind == styleBlock && !c.isConditional {
+					inner.selectors = text[c.statement[0].Start:c.statement[len(c.statement)-1].End]
+				}
 				out = withPrelude
 				out = append(out, '{')
 				open = append(open, inner)
@@ -274,8 +281,13 @@ func (c *cssWriter) appendDeclaration(out []byte, block cssBlock) []byte {
 		return out
 	}
 	value := trimSpace(afterName[1:])
-	if !isAllowedProperty(c.lowerName(tokens[0])) || !c.allowed(value, inValue) {
+	property := c.lowerName(tokens[0])
+	isDisplay := string(property) == "display"
+	if !isAllowedProperty(property) || !c.allowed(value, inValue) {
 		return out
+	}
+	if isDisplay && block.selectors != nil {
+		c.seen.hidden.noteDisplay(block.selectors, c.hasIdent(value, "none"))
 	}
 	out = c.appendToken(out, tokens[0])
 	out = append(out, ':')

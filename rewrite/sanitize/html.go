@@ -2,6 +2,7 @@ package sanitize
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite"
@@ -20,7 +21,7 @@ func HTML(src []byte, opts *Options) (*Page, error) {
 	w.css.Options = opts
 	w.css.hasOwnFonts = opts.Scope != "" && mayDefineFont(src)
 	w.css.inQuirksBox = opts.Scope != "" && !opts.XHTML
-	w.out = make([]byte, 0, len(src)+len(src)/4+64)
+	w.out = slices.Grow(opts.Buffer[:0], LikelySize(len(src)))
 	syntax := rewrite.SyntaxHTML
 	if opts.XHTML {
 		syntax = rewrite.SyntaxXML
@@ -39,6 +40,9 @@ func HTML(src []byte, opts *Options) (*Page, error) {
 	}
 	return w.page, nil
 }
+
+// LikelySize is how much memory the result for a source of a given size seldom outgrows.
+func LikelySize(sourceSize int) int { return sourceSize + sourceSize/4 + 64 }
 
 // htmlWriter writes the allowed part of each token.
 type htmlWriter struct {
@@ -203,7 +207,7 @@ func (w *htmlWriter) listedStartTag(t *rewrite.Token, e *allowedElement) {
 	if e.nesting <= tableElement {
 		w.fold(t, nil)
 	}
-	w.visibility.startTag(t, e)
+	w.visibility.startTag(t, e, w.css.seen.hidden)
 	if e.name == "input" {
 		w.input(t)
 		return
@@ -273,6 +277,7 @@ func (w *htmlWriter) flushSheet() {
 	sheet := w.sheet
 	w.sheet = pendingSheet{}
 	w.css.inDarkElement = bytes.Contains(sheet.media, []byte("dark"))
+	w.css.isConditional = len(sheet.media) > 0 && !ascii.EqualFold(sheet.media, "all") && !ascii.EqualFold(sheet.media, "screen")
 	w.addStyle(sheet.media, func(out []byte) []byte { return w.css.appendSheet(out, sheet.text, sheet.base) })
 }
 

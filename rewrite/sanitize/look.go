@@ -143,7 +143,9 @@ const (
 		`$:where(img:not(table img)){max-width:100%}` + // In a table, a percentage would let the column collapse.
 		`$:where(pre){white-space:pre-wrap}$:where([nowrap]){white-space:normal}}` +
 		// Paper cannot scroll, so every line wraps, and a table of many columns breaks its words before it loses any.
-		`@media print{$*{text-wrap-mode:wrap!important}$:where(tr:has(>:nth-child(6))>*){overflow-wrap:anywhere}}`
+		`@media print{$*{text-wrap-mode:wrap!important}$:where(tr:has(>:nth-child(6))>*){overflow-wrap:anywhere}` +
+		// Nor may a width that a style sheet fixes reach beyond it.
+		`$:where(div,p,table){min-width:0!important;max-width:100%}}`
 	// What is still too wide scrolls within the body, so that a phone does not shrink the whole page.
 	scrollRules = `@media screen and (max-width:640px){:where(html){overflow-x:hidden}:where(body){overflow-x:auto}}`
 	// A frame is otherwise transparent, and would put black text on a dark application.

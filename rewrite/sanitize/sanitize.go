@@ -43,6 +43,8 @@ type Options struct {
 	// Fold lists spans of the document's text, in order, to put behind a
 	// disclosure triangle. Each begins and ends between two tokens.
 	Fold []rewrite.Span
+	// Buffer is memory for the page's Body. It is used if it has the [LikelySize].
+	Buffer []byte
 
 	// Load returns the URL for an image, font, medium or style sheet that is not a
 	// data: URL, or false to leave it out. Tracker is what [IsTracker] says.

@@ -176,7 +176,12 @@ func TestBlank(t *testing.T) {
 		`<img src=a width=1 height=1>`:                             true,
 		`<span hidden>a</span>b`:                                   false,
 		`<img src=a>`:                                              false,
-		`<svg><rect/></svg>`:                                       false,
+		`<style>#i, span.a{DISPLAY:none!important}</style><span class="b a">a</span><p id=i>b`:  true,
+		`<style>.a{display:none}</style><p class=a style="display:block">a`:                     false,
+		`<style>.a{display:none}.a{display:block}</style><p class=a>a`:                          false,
+		`<style>.b .a,.a:hover{display:none}@media print{.a{display:none}}</style><p class=a>a`: false,
+		`<style media=print>.a{display:none}</style><p class=a>a`:                               false,
+		`<svg><rect/></svg>`: false,
 	} {
 		got := sanitized(t, src, viaProxy()).Blank
 		if got != want {
@@ -265,6 +270,8 @@ func TestLayoutModeIsKept(t *testing.T) {
 		{"", ""},
 		{"<!doctype HTML>", "<!DOCTYPE html>"},
 		{"x<!doctype html>", ""},
+		{`<!DOCTYPE HTML PUBLIC "-//W3C//DTD HTML 4.01//EN">`, "<!DOCTYPE html>"},
+		{`<!DOCTYPE HTML PUBLIC "-//W3C//DTD HTML 4.01 Transitional//EN" "x.dtd">`, `<!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Transitional//EN" "">`},
 		{`<!DOCTYPE HTML PUBLIC "-//W3C//DTD HTML 4.0 Transitional//EN">`, ""},
 		{`<!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Transitional//EN" "x.dtd">`, `<!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Transitional//EN" "">`},
 	} {

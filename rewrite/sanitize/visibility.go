@@ -144,16 +144,16 @@ func isTracker(t *rewrite.Token, d dimensions) bool {
 // visibility finds out whether a document shows any text or picture. It stops looking at the first.
 type visibility struct {
 	showsSomething bool
-	hiddenBy       *allowedElement // the open element whose tag hides it, such as a preheader
+	hiddenBy       *allowedElement // the open element that is hidden, such as a preheader
 	hiddenDepth    int             // the open elements of that name, from that one inwards
 }
 
-func (v *visibility) startTag(t *rewrite.Token, e *allowedElement) {
+func (v *visibility) startTag(t *rewrite.Token, e *allowedElement, byRule hiddenNames) {
 	switch {
 	case v.showsSomething || e.nesting == emptyElement:
 	case e == v.hiddenBy:
 		v.hiddenDepth++
-	case v.hiddenBy == nil && pictureDimensions(t).hidden:
+	case v.hiddenBy == nil && len(t.Attrs()) > 0 && (pictureDimensions(t).hidden || byRule.hides(t)):
 		v.hiddenBy = e
 		v.hiddenDepth = 1
 	}
@@ -173,6 +173,7 @@ func (v *visibility) text(text []byte) {
 	if v.showsSomething || v.hiddenBy != nil {
 		return
 	}
+	text = text[ascii.SkipSpace(text, 0):]
 	v.showsSomething = bytes.ContainsFunc(markup.Unescape(text, nil), func(r rune) bool {
 		return unicode.In(r, unicode.Letter, unicode.Number, unicode.Symbol, unicode.Punct)
 	})

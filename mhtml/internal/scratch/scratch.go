@@ -1,5 +1,5 @@
 // Package scratch lets a program that reads many messages lend each one memory
-// for its decoded parts, which spares most of the allocation.
+// for its decoded parts and its page, which spares most of the allocation.
 package scratch
 
 import "sync/atomic"
@@ -22,9 +22,23 @@ func Lend(to Borrower, buffer []byte) { to.memory().buffer = buffer }
 // Take returns a piece of what was lent, or nil if there is not enough.
 func Take(from Borrower, size int) []byte {
 	m := from.memory()
-	end := m.used.Add(int64(size))
-	if end > int64(len(m.buffer)) {
-		return nil
+	for {
+		start := m.used.Load()
+		end := start + int64(size)
+		if end > int64(len(m.buffer)) {
+			return nil
+		}
+		if m.used.CompareAndSwap(start, end) {
+			return m.buffer[start:end:end]
+		}
 	}
-	return m.buffer[end-int64(size) : end : end]
+}
+
+// Buffer returns an empty slice with room for a size, from what was lent if that is enough.
+func Buffer(from Borrower, size int) []byte {
+	lent := Take(from, size)
+	if lent == nil {
+		return make([]byte, 0, size)
+	}
+	return lent[:0]
 }
