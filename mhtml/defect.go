@@ -81,7 +81,7 @@ func (p *Part) bodyDefects(d *Document) (kinds []DefectKind) {
 	if !p.IsLeaf() || !p.InMemory() {
 		return nil
 	}
-	if p.node.Encoding.IsDamaged(p.RawBody()) {
+	if d != nil && d.body.Damaged || d == nil && p.node.Encoding.IsDamaged(p.RawBody()) {
 		kinds = append(kinds, DamagedEncoding)
 	}
 	if p.node.Encoding == transfer.Binary {
@@ -98,15 +98,22 @@ func (p *Part) bodyDefects(d *Document) (kinds []DefectKind) {
 // charsetDefects covers the headers and the text that a reader is shown.
 func (p *Part) charsetDefects(d *Document) (kinds []DefectKind) {
 	var problems []charset.Problem
-	for _, value := range p.RawHeaders() {
-		problems = append(problems, header.WordsProblem(value))
+	block := &p.node.Header
+	for i, f := range block.Fields {
+		if bytes.Contains(block.Lines(i), []byte("=?")) {
+			problems = append(problems, header.WordsProblem(block.Folded(f)))
+		}
 	}
 	label := p.Param("charset")
 	if label == "" && d != nil && d.Charset != charset.Windows1252.Name { // That one is only a guess.
 		label = d.Charset
 	}
-	isShownText := d != nil || strings.HasPrefix(p.MediaType, "text/") && !p.IsAttachment()
-	if label != "" && isShownText && p.InMemory() {
+	switch {
+	case label == "" || !p.InMemory():
+	case d != nil:
+		_, problem := charset.Text(d.body.Content, label)
+		problems = append(problems, problem)
+	case strings.HasPrefix(p.MediaType, "text/") && !p.IsAttachment():
 		_, problem := charset.Text(p.Body(), label)
 		problems = append(problems, problem)
 	}

@@ -13,7 +13,11 @@ import (
 // callers, who must not change them.
 func (m *Message) Links() ([]*Link, error) {
 	documents, err := m.Documents()
-	var links []*Link
+	count := 0
+	for _, d := range documents {
+		count += len(d.Links)
+	}
+	links := slices.Grow([]*Link(nil), count)
 	for _, d := range documents {
 		for i := range d.Links {
 			links = append(links, &d.Links[i])
@@ -33,7 +37,7 @@ func (m *Message) Unused() ([]*Part, error) {
 	links, err := m.Links()
 	used := map[*Part]bool{}
 	for _, l := range links {
-		if l.Target != l.Part {
+		if l.Target != nil && l.Target != l.Part {
 			used[l.Target] = true
 		}
 	}

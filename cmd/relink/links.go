@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -11,7 +10,6 @@ import (
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/content"
 	"github.com/relink/relink/mhtml/mailbox"
-	"github.com/relink/relink/mhtml/unpack"
 )
 
 type linksCommand struct {
@@ -71,10 +69,10 @@ func (c *linksCommand) run(paths []string) error {
 		if err != nil {
 			return mailbox.Result{}, err
 		}
-		var out bytes.Buffer
+		var out spool
 		err = report(&out, list)
 		result := mailbox.Result{Output: &out, Dangling: list.dangling}
-		if m.Alone() && len(list.links) == 0 && out.Len() == 0 && !c.asJSON && !c.summary {
+		if m.Alone() && len(list.links) == 0 && out.size == 0 && !c.asJSON && !c.summary {
 			result.Warnings = []string{"the message has no links"}
 		}
 		return result, err
@@ -84,10 +82,6 @@ func (c *linksCommand) run(paths []string) error {
 }
 
 func listLinks(m *mailbox.Message, msg *mhtml.Message) (*listing, error) {
-	msg, err := unpack.Open(msg)
-	if err != nil {
-		return nil, err
-	}
 	links, err := msg.Links()
 	if err != nil {
 		return nil, err
@@ -101,7 +95,7 @@ func listLinks(m *mailbox.Message, msg *mhtml.Message) (*listing, error) {
 	return list, nil
 }
 
-func (list *listing) messageID() string { return content.HeaderOf(list.message.Top()).MessageID }
+func (list *listing) messageID() string { return content.MessageID(list.message.Top()) }
 
 type linkRecord struct {
 	File      string  `json:"file"`
@@ -127,19 +121,24 @@ func newJSONEncoder(w io.Writer) *json.Encoder {
 	return encoder
 }
 
-func writeLinkRecords(out *bytes.Buffer, list *listing) error {
+func writeLinkRecords(out *spool, list *listing) error {
 	if len(list.links) == 0 {
 		return nil
 	}
 	encoder := newJSONEncoder(out)
 	maxOutput := list.message.Options().MaxOutput
 	record := linkRecord{File: list.source.Name, MessageID: list.messageID()}
+	var part *mhtml.Part
 	for _, l := range list.links {
+		if l.Part != part {
+			part = l.Part
+			record.Part = part.Section()
+		}
 		record.describe(l)
 		if err := encoder.Encode(&record); err != nil {
 			return fmt.Errorf("encode link: %w", err)
 		}
-		if int64(out.Len()) > maxOutput {
+		if out.size > maxOutput {
 			return &mhtml.LimitError{Limit: mhtml.OutputLimit, Max: maxOutput}
 		}
 	}
@@ -148,7 +147,6 @@ func writeLinkRecords(out *bytes.Buffer, list *listing) error {
 
 // describe sets the fields that differ from link to link.
 func (r *linkRecord) describe(l *mhtml.Link) {
-	r.Part = l.Part.Section()
 	r.Element = l.Element
 	r.Attribute = l.Attribute
 	r.InText = l.InText()

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -37,7 +36,7 @@ type hostRecord struct {
 }
 
 // add counts a message, and writes a line about it if it lacks images.
-func (s *linkSummary) add(out *bytes.Buffer, list *listing) error {
+func (s *linkSummary) add(out *spool, list *listing) error {
 	s.mutex.Lock()
 	images := s.totals.Add(list.links)
 	s.mutex.Unlock()
@@ -59,7 +58,7 @@ func (s *linkSummary) add(out *bytes.Buffer, list *listing) error {
 }
 
 func (s *linkSummary) Close() error {
-	var out bytes.Buffer
+	var out spool
 	var err error
 	if s.asJSON {
 		err = s.writeHostRecords(&out)
@@ -73,7 +72,7 @@ func (s *linkSummary) Close() error {
 	return err
 }
 
-func (s *linkSummary) writeHostRecords(out *bytes.Buffer) error {
+func (s *linkSummary) writeHostRecords(out *spool) error {
 	encoder := newJSONEncoder(out)
 	for _, total := range s.totals.Hosts() {
 		if err := encoder.Encode(hostRecord(total)); err != nil {
@@ -83,7 +82,7 @@ func (s *linkSummary) writeHostRecords(out *bytes.Buffer) error {
 	return nil
 }
 
-func (s *linkSummary) writeHostTable(out *bytes.Buffer) {
+func (s *linkSummary) writeHostTable(out *spool) {
 	totals := &s.totals
 	if totals.WithBrokenImages+totals.WithRemoteImages > 0 {
 		fmt.Fprintln(out)

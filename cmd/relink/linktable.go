@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"iter"
@@ -18,7 +17,7 @@ const (
 )
 
 // writeLinkTable writes nothing for a message that has nothing to list.
-func writeLinkTable(out *bytes.Buffer, list *listing) error {
+func writeLinkTable(out *spool, list *listing) error {
 	unused, err := list.message.Unused()
 	if err != nil {
 		return err
@@ -69,8 +68,9 @@ func samePart(a, b *mhtml.Link) bool { return a.Part == b.Part }
 func sameBase(a, b *mhtml.Link) bool { return a.Base == b.Base && a.BaseFrom == b.BaseFrom }
 
 // writePartLinks writes a table for each base, and one for the URLs in text.
-func writePartLinks(out *bytes.Buffer, links []*mhtml.Link) {
-	var inMarkup, inText []*mhtml.Link
+func writePartLinks(out *spool, links []*mhtml.Link) {
+	inMarkup := make([]*mhtml.Link, 0, len(links))
+	var inText []*mhtml.Link
 	for _, l := range links {
 		if l.InText() {
 			inText = append(inText, l)
@@ -92,7 +92,7 @@ func writePartLinks(out *bytes.Buffer, links []*mhtml.Link) {
 	}
 }
 
-func writeFindings(out *bytes.Buffer, unused []*mhtml.Part, defects []mhtml.Defect) {
+func writeFindings(out *spool, unused []*mhtml.Part, defects []mhtml.Defect) {
 	if len(unused)+len(defects) > 0 {
 		fmt.Fprintln(out)
 	}
@@ -122,7 +122,7 @@ func describePart(p *mhtml.Part) string {
 
 type row [5]string
 
-func writeLinkRows(out *bytes.Buffer, links []*mhtml.Link) {
+func writeLinkRows(out *spool, links []*mhtml.Link) {
 	rows := make([]row, 0, 1+len(links))
 	rows = append(rows, row{"WHERE", "ROLE", "NAMES", "VALUE", "RESOLVES TO"})
 	for _, l := range links {
@@ -146,7 +146,7 @@ func describeTarget(l *mhtml.Link) string {
 }
 
 // writeRows aligns cells in columns. Unlike text/tabwriter, it does not let one long URL widen every row.
-func writeRows(out *bytes.Buffer, indent string, rows []row) {
+func writeRows(out *spool, indent string, rows []row) {
 	const gap = 2
 	var widths [len(row{})]int
 	for _, cells := range rows {
@@ -158,16 +158,16 @@ func writeRows(out *bytes.Buffer, indent string, rows []row) {
 		}
 	}
 	for _, cells := range rows {
-		out.WriteString(indent)
+		out.add(indent)
 		padding := 0
 		for i, text := range cells {
 			if text != "" {
-				out.WriteString(strings.Repeat(" ", padding))
-				out.WriteString(text)
+				out.add(strings.Repeat(" ", padding))
+				out.add(text)
 			}
 			padding = max(widths[i]-utf8.RuneCountInString(text), 0) + gap
 		}
-		out.WriteByte('\n')
+		out.add("\n")
 	}
 }
 

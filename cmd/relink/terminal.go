@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/term"
+
+	"github.com/relink/relink/internal/ascii"
 )
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
@@ -30,6 +32,9 @@ func printable(text string) string { return escapeControls(text, "") }
 func printableLines(text string) string { return escapeControls(text, "\n\t") }
 
 func escapeControls(text, allowed string) string {
+	if ascii.ValidPrintString(text) {
+		return text
+	}
 	text = strings.ToValidUTF8(text, "\ufffd")
 	if !strings.ContainsFunc(text, steersTerminal) {
 		return text

@@ -45,7 +45,7 @@ func HeaderOf(top *mhtml.Part) Header {
 		Bcc:        addresses(top, "Bcc"),
 		Subject:    oneLine(top.Header("Subject")),
 		Date:       parseDate(top.Header("Date")),
-		MessageID:  first(messageIDs(top, "Message-ID")),
+		MessageID:  MessageID(top),
 		InReplyTo:  messageIDs(top, "In-Reply-To"),
 		References: messageIDs(top, "References"),
 	}
@@ -92,6 +92,9 @@ func addresses(top *mhtml.Part, name string) Addresses {
 	}
 	return list
 }
+
+// MessageID returns the MessageID of [HeaderOf], and reads no other field.
+func MessageID(top *mhtml.Part) string { return first(messageIDs(top, "Message-ID")) }
 
 func first(values []string) string {
 	if len(values) == 0 {

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"bytes"
+	"io"
+)
+
+// spool holds a report until it is its turn to be written. It grows by blocks,
+// where a [bytes.Buffer] would double and take three times the report's size.
+type spool struct {
+	full    [][]byte
+	current bytes.Buffer
+	size    int64
+}
+
+const spoolBlockSize = 1 << 20
+
+func (s *spool) Write(p []byte) (int, error) {
+	s.makeRoom(len(p))
+	return s.current.Write(p)
+}
+
+func (s *spool) add(text string) {
+	s.makeRoom(len(text))
+	s.current.WriteString(text)
+}
+
+func (s *spool) makeRoom(size int) {
+	s.size += int64(size)
+	if s.current.Len()+size > spoolBlockSize {
+		s.full = append(s.full, s.current.Bytes())
+		s.current = *bytes.NewBuffer(make([]byte, 0, spoolBlockSize))
+	}
+}
+
+func (s *spool) WriteTo(w io.Writer) (int64, error) {
+	var written int64
+	for _, block := range append(s.full, s.current.Bytes()) {
+		n, err := w.Write(block)
+		written += int64(n)
+		if err != nil {
+			return written, err
+		}
+	}
+	return written, nil
+}
