@@ -40,7 +40,7 @@ func (e *Editor) RemoveHeader(p *Part, name string) {
 }
 
 func encodeHeader(name, value string) (string, error) {
-	if ascii.ValidString(value) {
+	if ascii.Valid(value) {
 		return value, nil
 	}
 	switch strings.TrimPrefix(strings.ToLower(name), "resent-") {

@@ -135,7 +135,7 @@ func (l *Link) find(in search, url string) found {
 		return found{e.target, Exact, fragment}
 	}
 	e := in(s, byNormalLocation, normalize(url))
-	if e.target == nil && !ascii.ValidString(url) && l.Document() != nil {
+	if e.target == nil && !ascii.Valid(url) && l.Document() != nil {
 		// Browsers save some URLs in the page's charset.
 		if encoded, ok := charset.Lookup(l.Document().Charset).Encode(url); ok {
 			e = in(s, byNormalLocation, normalize(encoded))

@@ -49,7 +49,7 @@ func (l *Link) goesOnInNextLine() bool {
 	hasEscape := uri.Unescape(word) != word
 	hasParameter := strings.Contains(word, "&") && strings.Contains(word, "=")
 	const longestWord = 40
-	isCode := len(word) > longestWord && ascii.ValidString(word) && strings.ContainsFunc(word, unicode.IsLetter)
+	isCode := len(word) > longestWord && ascii.Valid(word) && strings.ContainsFunc(word, unicode.IsLetter)
 	return !isOwnURL && (hasEscape || hasParameter || isCode)
 }
 

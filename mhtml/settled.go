@@ -47,7 +47,7 @@ func isSettled(ref *rewrite.Ref, locations map[string]bool) bool {
 		return true
 	}
 	key := roughKey(ref.URL)
-	return !locations[key] && ascii.ValidString(key) // Other characters can also match in the page's charset.
+	return !locations[key] && ascii.Valid(key) // Other characters can also match in the page's charset.
 }
 
 // roughKey is equal for URLs that can match. It leaves out the query, which is slow to normalize.

@@ -32,7 +32,7 @@ func printable(text string) string { return escapeControls(text, "") }
 func printableLines(text string) string { return escapeControls(text, "\n\t") }
 
 func escapeControls(text, allowed string) string {
-	if ascii.ValidPrintString(text) {
+	if ascii.ValidPrint(text) {
 		return text
 	}
 	text = strings.ToValidUTF8(text, "\ufffd")

@@ -3,8 +3,6 @@ package ascii
 
 import (
 	"bytes"
-
-	vectorised "github.com/segmentio/asm/ascii"
 )
 
 // IsLetter reports whether c is a letter.
@@ -77,15 +75,3 @@ func IndexFrom(text []byte, from int, c byte) int {
 	}
 	return from + i
 }
-
-// Valid reports whether all of text is ASCII.
-func Valid(text []byte) bool { return vectorised.Valid(text) }
-
-// ValidString is [Valid] for a string.
-func ValidString(text string) bool { return vectorised.ValidString(text) }
-
-// ValidPrint reports whether all of text is printable ASCII, from the space to the tilde.
-func ValidPrint(text []byte) bool { return vectorised.ValidPrint(text) }
-
-// ValidPrintString is [ValidPrint] for a string.
-func ValidPrintString(text string) bool { return vectorised.ValidPrintString(text) }

@@ -24,6 +24,11 @@ const (
 // WordAt returns the word at an offset, which at least [WordSize] bytes must follow.
 func WordAt(text []byte, i int) Word { return Word(binary.LittleEndian.Uint64(text[i : i+WordSize])) }
 
+// wordIn is [WordAt] for any text. The conversion copies nothing.
+func wordIn[Text string | []byte](text Text, i int) Word {
+	return WordAt([]byte(text[i:i+WordSize]), 0)
+}
+
 // Repeat returns the word whose bytes are all c.
 func Repeat(c byte) Word { return everyByte * Word(c) }
 
@@ -50,24 +55,12 @@ func (w Word) Prefix(length int) Word { return w &^ (^Word(0) << (8 * uint(lengt
 // First returns the index of the first marked byte, or [WordSize].
 func (m Marks) First() int { return bits.TrailingZeros64(uint64(m)) / 8 }
 
-// PrefixLength measures the ASCII that text begins with.
-func PrefixLength(text []byte) int {
-	i := 0
-	for i+WordSize <= len(text) && WordAt(text, i)&Repeat(highBit) == 0 {
-		i += WordSize
-	}
-	for i < len(text) && text[i] < highBit {
-		i++
-	}
-	return i
-}
-
 // ContainsPair reports whether one byte stands right before another. Package strings
 // would stop at each first byte, which is slow where that is common.
 func ContainsPair(text string, first, second byte) bool {
 	i := 0
 	for ; i+WordSize < len(text); i += WordSize - 1 {
-		word := Word(binary.LittleEndian.Uint64([]byte(text[i : i+WordSize])))
+		word := wordIn(text, i)
 		if word.Equal(first)<<8&word.Equal(second) != 0 {
 			return true
 		}

@@ -50,3 +50,22 @@ func TestContainsPair(t *testing.T) {
 		}
 	})
 }
+
+func TestValid(t *testing.T) {
+	for length := 1; length < 80; length++ {
+		for place := range length {
+			for c := range 256 {
+				text := bytes.Repeat([]byte(" ~"), length)[:length]
+				text[place] = byte(c)
+				wantPrefix := length
+				if c >= 0x80 {
+					wantPrefix = place
+				}
+				isPrintable := ' ' <= c && c <= '~'
+				if ascii.PrefixLength(text) != wantPrefix || ascii.Valid(string(text)) != (c < 0x80) || ascii.ValidPrint(text) != isPrintable {
+					t.Fatalf("wrong for %q", text)
+				}
+			}
+		}
+	}
+}

@@ -101,7 +101,7 @@ func (c *Charset) IsWide() bool { return c.foreign && strings.HasPrefix(c.Name, 
 // characters. The result starts and ends in ASCII, so it can be put between other text.
 func (c *Charset) Encode(text string) (string, bool) {
 	if c.shifts == nil {
-		if c == UTF8 || !c.foreign && ascii.ValidString(text) {
+		if c == UTF8 || !c.foreign && ascii.Valid(text) {
 			return text, true
 		}
 		encoded, err := c.encoding.NewEncoder().String(text)

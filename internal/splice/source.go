@@ -35,7 +35,7 @@ func (s *Source) Edits(edits []Edit) (inBytes []Edit, changes int) {
 	changing := edits[:0]
 	for _, e := range edits {
 		e = keepTail(s.Text, e)
-		if !ascii.ValidString(e.Text) {
+		if !ascii.Valid(e.Text) {
 			e.Text = spell(e.Text, c, mustStayASCII())
 		}
 		if e.Text != string(s.Text[e.Start:e.End]) {

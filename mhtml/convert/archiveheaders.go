@@ -24,7 +24,7 @@ func copyMainHeaders(archive *mhtml.Draft, top *mhtml.Part) {
 			value = strings.Join(values, ", ")
 		}
 		switch {
-		case ascii.ValidPrintString(value): // Decoding a name could make separators of its commas.
+		case ascii.ValidPrint(value): // Decoding a name could make separators of its commas.
 		case isAddressList:
 			value = encodeAddresses(content.ParseAddresses(value))
 		default:

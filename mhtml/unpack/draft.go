@@ -66,7 +66,7 @@ func join(subtype string, parts ...*mhtml.Draft) *mhtml.Draft {
 func encodeText(text string) string {
 	const longestPlain = 900
 	const bytesPerWord = 39 // With the name "Thread-Topic", a word then fits in 78 columns.
-	if len(text) <= longestPlain && ascii.ValidString(text) && !strings.Contains(text, "=?") {
+	if len(text) <= longestPlain && ascii.Valid(text) && !strings.Contains(text, "=?") {
 		return text
 	}
 	var words []string

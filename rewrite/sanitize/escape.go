@@ -113,7 +113,7 @@ func appendURL(out []byte, url string, place *escapes) []byte {
 	if isPlaceholder(url) {
 		return append(out, url...)
 	}
-	if !ascii.ValidPrintString(url) || containsAnyByte(url, ` "<>`) {
+	if !ascii.ValidPrint(url) || containsAnyByte(url, ` "<>`) {
 		url = uri.Escape(url, unsafeInURL)
 	}
 	if !containsAnyByte(url, `&\`) {

@@ -95,7 +95,7 @@ func touchedLines(raw []byte, from int, edits []splice.Edit) (span splice.Span, 
 
 func adds8Bit(raw []byte, edits []splice.Edit) bool {
 	for _, e := range edits {
-		if !ascii.ValidString(e.Text) {
+		if !ascii.Valid(e.Text) {
 			return ascii.Valid(raw) // Otherwise the header was wrong before.
 		}
 	}
