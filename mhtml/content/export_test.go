@@ -16,6 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	. "github.com/relink/relink/internal/testenv"
+	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/content"
 )
@@ -94,12 +95,32 @@ func markdownParser() goldmark.Markdown {
 	)
 }
 
+func TestPictureThatIsNotOnTheWebKeepsOnlyItsDescription(t *testing.T) {
+	for _, source := range []string{"javascript:run()", "vbscript:run", "data:text/html,x", "file://host/share/a.png", "//", "cid:gone", "../a.png"} {
+		message := html(`Text <img alt="A rake" src="` + source + `"><img src="` + source + `">`)
+		for _, opts := range []*content.ExportOptions{nil, {AllowRemote: true}} {
+			expect(t, exportOf(t, message, content.Markdown, opts), "Text A rake\n")
+			expect(t, exportOf(t, message, content.PlainText, opts), "Text [A rake]\n")
+		}
+	}
+}
+
 func checkMarkdownIsInert(t *testing.T, markdown []byte) {
 	t.Helper()
 	document := markdownParser().Parser().Parse(goldmarktext.NewReader(markdown))
 	Must(t, ast.Walk(document, func(node ast.Node, _ bool) (ast.WalkStatus, error) {
 		if node.Kind() == ast.KindRawHTML || node.Kind() == ast.KindHTMLBlock {
 			t.Fatalf("there is raw HTML in\n%s", markdown)
+		}
+		var destination []byte
+		switch node := node.(type) {
+		case *ast.Link:
+			destination = node.Destination
+		case *ast.Image:
+			destination = node.Destination
+		}
+		if strings.HasSuffix(uri.Scheme(string(destination)), "script") {
+			t.Fatalf("%s can run code in\n%s", destination, markdown)
 		}
 		return ast.WalkContinue, nil
 	}))

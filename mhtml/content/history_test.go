@@ -269,6 +269,8 @@ func TestTextHistory(t *testing.T) {
 }
 
 func FuzzProse(f *testing.F) {
+	f.Add(`<a href="javascript:a">b</a><img src="javascript:c"><img alt=d srcset="vbscript:e 2x">`)
+	f.Add("See below\n\nFrom: a@b\nTo: c\nSubject: d\n\n[A.B.] e")
 	f.Add(`<style>.a{display:none}</style><table><tr><th colspan=2>a<tr><td><b><p>x</b><td><ol><li><a href=x>y</table>`)
 	f.Add("Yes<hr>From: a@b<br>To: c<br>Subject: d<blockquote type=cite>Ann wrote:<br>&gt; x")
 	f.Add(`<p style="mso-list:l0 level2"><span style="mso-list:Ignore">1.</span>x<pre>` + "\ta\n\n b")

@@ -88,8 +88,10 @@ func (r resolver) Picture(ref rewrite.Ref, alt string) outline.Picture {
 			picture.URL = l.URL
 		}
 	default:
-		picture.URL, _ = sanitize.WebURL(r.outside(l))
-		picture.AsLink = !r.export.AllowRemote
+		if url, isWeb := sanitize.WebURL(r.outside(l)); isWeb {
+			picture.URL = url
+			picture.AsLink = !r.export.AllowRemote
+		}
 	}
 	picture.URL = r.spend(picture.URL)
 	return picture
