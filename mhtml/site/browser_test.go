@@ -92,7 +92,7 @@ func TestSearch(t *testing.T) {
 
 		search(address, "q="+url.QueryEscape(`"who rake"`))
 		browser.Expect("a phrase", map[string]string{
-			`document.getElementById("status").textContent`: `1 result for “"who rake"”. Quotes make no phrase: the words may stand apart.`,
+			`document.getElementById("status").textContent`: `1 result for “who rake”. Quotes make no phrase: the words may stand apart.`,
 		})
 
 		search(address, "q=common")

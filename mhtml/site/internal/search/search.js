@@ -158,7 +158,8 @@ async function search() {
   const ranks = parameters.has('apart') ? all : all.filter(rank => rank < catalog.firstApart);
   await showResults([...ranks], catalog);
 
-  element('status').textContent = ranks.length > 0 ? `${counted(ranks.length)} for “${query}”` : `Nothing matches “${query}”.`;
+  const quoted = `“${query.replaceAll('"', '')}”`;
+  element('status').textContent = ranks.length > 0 ? `${counted(ranks.length)} for ${quoted}` : `Nothing matches ${quoted}.`;
   if (ranks.length > 0 && hasPhrase(query)) element('status').append('. Quotes make no phrase: the words may stand apart.');
   element('help').hidden = ranks.length > 0;
   if (all.length > ranks.length) {
