@@ -126,7 +126,7 @@ func (f *batchFlags) add(cmd *cobra.Command) {
 		return err
 	}
 	cmd.Flags().Var(&flagValue{"I/N", "", setShard}, "shard", "take only share I of N, counted from 0")
-	cmd.Flags().BoolVar(&f.includeDeleted, "include-deleted", false, "also take mail that Thunderbird has expunged but left in its mbox")
+	cmd.Flags().BoolVar(&f.includeDeleted, "include-deleted", false, "also take mail that Thunderbird or a Maildir marks as deleted")
 	cmd.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "print only errors: no warnings, progress or summary")
 	addParseFlags(cmd, &f.parse)
 }

@@ -119,3 +119,21 @@ func TestCancelLeavesNothingHalfWritten(t *testing.T) {
 		t.Errorf("got %v and %d files", err, len(files))
 	}
 }
+
+func TestTrashedMailIsSkippedAndKept(t *testing.T) {
+	trashed := []string{"1.a.host:2,T", "2.a.host:2,RSTa", "3.a.host;2,ST"}
+	others := []string{"4.T.host:2,S", "5.a.host:2,St", "6.a.host:2,S,XT", "7.a.HOST"}
+	before := map[string]string{"in/tmp/unfinished": ""}
+	after := map[string]string{}
+	for _, name := range trashed {
+		before["in/cur/"+name] = linked
+		after["cur/"+name] = linked
+	}
+	for _, name := range others {
+		before["in/cur/"+name] = linked
+		after["cur/"+name] = fixed(linked)
+	}
+	root := writeTree(t, before)
+	mirror(t, filepath.Join(root, "in"), filepath.Join(root, "out"), nil)
+	expectTree(t, filepath.Join(root, "out"), after)
+}

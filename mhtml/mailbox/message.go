@@ -24,7 +24,7 @@ type Message struct {
 	//
 	// [Run] reuses the memory of an Input's message once Options.Report has seen it.
 	Data []byte
-	// Deleted is set for a message that Thunderbird has expunged, but left in its mbox.
+	// Deleted is set for a message that Thunderbird has expunged but left in its mbox, or that has a Maildir's flag T.
 	Deleted bool
 
 	file   *file  // nil for a caller's own message

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/internal/maildir"
 	"github.com/relink/relink/mhtml/unpack"
 )
 
@@ -43,6 +45,7 @@ func (in *Input) read(f *file, yield yieldFunc) bool {
 // readRegular reads and closes a regular file.
 func (in *Input) readRegular(f *file, source *os.File, yield yieldFunc) bool {
 	m := &Message{Name: f.name(), Size: f.info.Size(), file: f}
+	m.Deleted = f.inMaildir() && maildir.IsTrashed(filepath.Base(f.path))
 	if m.Size == 0 && isEmptyMailbox(f) {
 		_ = source.Close() // Nothing was read.
 		return in.skipEmpty(f, yield)

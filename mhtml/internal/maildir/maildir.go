@@ -116,6 +116,14 @@ func BaseName(name string) string {
 	return base
 }
 
+// IsTrashed reports whether a file's name has the flag T, which is IMAP's \Deleted.
+func IsTrashed(name string) bool {
+	info := name[strings.LastIndexAny(name, flagSeparators)+1:]
+	flags, hasFlags := strings.CutPrefix(info, "2,")
+	flags, _, _ = strings.Cut(flags, ",") // Dovecot allows further fields.
+	return hasFlags && len(info) < len(name) && strings.Contains(flags, "T")
+}
+
 // HasSize reports whether a file's name states the size of its content.
 func HasSize(name string) bool {
 	return strings.Contains(name, ",S=") || strings.Contains(name, ",W=")
