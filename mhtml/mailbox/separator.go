@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"sync"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/mhtml/internal/mimetree/header"
 	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 )
@@ -179,15 +180,13 @@ func (d dialect) quoteSeparators(content []byte) []byte {
 	return bytes.Join(pieces, []byte(">"))
 }
 
-// indexLine returns the offset of the first line after the first that starts
-// with prefix, or -1. It looks for the prefix's first byte, which is rarer than a line end.
+// indexLine returns the offset of the first line after the first that starts with prefix, or -1.
+// It leaps to the prefix's last byte and to its first by turns: base64 has no space, and text few of "F".
 func indexLine(text []byte, prefix string) int {
-	for offset := 1; offset < len(text); offset++ {
-		distance := bytes.IndexByte(text[offset:], prefix[0])
-		if distance < 0 {
-			break
-		}
-		offset += distance
+	last := len(prefix) - 1
+	for offset := 1; offset+last < len(text); offset++ {
+		offset = ascii.IndexFrom(text, offset+last, prefix[last]) - last
+		offset = ascii.IndexFrom(text, offset, prefix[0])
 		if text[offset-1] == '\n' && bytes.HasPrefix(text[offset:], []byte(prefix)) {
 			return offset
 		}

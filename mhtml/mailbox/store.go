@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/mhtml/internal/atomicfile"
 	"github.com/relink/relink/mhtml/internal/maildir"
 	"github.com/relink/relink/mhtml/internal/mimetree/header"
@@ -163,7 +164,7 @@ func mailboxName(folder string) string {
 // isBundleLevel reports whether a folder within an Apple Mail bundle is one of
 // the levels in "UUID/Data/1/2/Messages", which mean nothing to the user.
 func isBundleLevel(name string) bool {
-	isDigit := len(name) == 1 && '0' <= name[0] && name[0] <= '9'
+	isDigit := len(name) == 1 && ascii.IsDigit(name[0])
 	isUUID := len(name) == 36 && strings.Count(name, "-") == 4 && !strings.Contains(name, ".")
 	return isDigit || isUUID || name == "Data" || name == "Messages"
 }
