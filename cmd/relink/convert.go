@@ -135,7 +135,7 @@ func (f *convertFlags) toMarkdown(msg *mhtml.Message, folder string, result *mai
 		return err
 	}
 	result.Output = document
-	if folder != "" {
+	if document.HasFiles() {
 		result.Beside = document.Files()
 	}
 	return nil

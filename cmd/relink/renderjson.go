@@ -1,11 +1,7 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
-	"fmt"
-	"io"
-	"strings"
+	"maps"
 	"time"
 
 	"github.com/relink/relink/mhtml"
@@ -68,8 +64,6 @@ type defectRecord struct {
 	Problem string `json:"problem"`
 }
 
-var mainHeaders = []string{"From", "To", "Cc", "Reply-To", "Date", "Subject", "Message-ID"}
-
 func newPageRecord(name string, page *render.Page, links mhtml.Policy) (*pageRecord, error) {
 	c := page.Content()
 	prose, err := c.Prose(&content.ProseOptions{Links: links})
@@ -80,7 +74,7 @@ func newPageRecord(name string, page *render.Page, links mhtml.Policy) (*pageRec
 	header := content.HeaderOf(top)
 	record := &pageRecord{
 		File:    name,
-		Headers: headerRecords(top),
+		Headers: headerRecords(top, &header),
 		Addresses: addressesRecord{
 			From:    addressRecords(header.From),
 			To:      addressRecords(header.To),
@@ -111,19 +105,26 @@ func newPageRecord(name string, page *render.Page, links mhtml.Policy) (*pageRec
 	return record, nil
 }
 
-func headerRecords(top *mhtml.Part) map[string]string {
-	records := map[string]string{}
-	for _, name := range mainHeaders {
-		value := top.Header(name)
-		switch name {
-		case "From", "To", "Cc", "Reply-To": // Decoded as a whole, a name could pass for several addresses.
-			value = content.AddressText(top, name)
-		}
-		if value != "" {
-			records[strings.ToLower(name)] = value
-		}
+func headerRecords(top *mhtml.Part, header *content.Header) map[string]string {
+	records := map[string]string{
+		"from":       addressText(top, "From", header.From),
+		"to":         addressText(top, "To", header.To),
+		"cc":         addressText(top, "Cc", header.Cc),
+		"reply-to":   addressText(top, "Reply-To", header.ReplyTo),
+		"date":       top.Header("Date"),
+		"subject":    top.Header("Subject"),
+		"message-id": top.Header("Message-ID"),
 	}
+	maps.DeleteFunc(records, func(_, value string) bool { return value == "" })
 	return records
+}
+
+// addressText takes a field with its parsed list. Decoded as a whole, a name could pass for several addresses.
+func addressText(top *mhtml.Part, name string, parsed content.Addresses) string {
+	if len(parsed) == 0 {
+		return content.AddressText(top, name)
+	}
+	return parsed.String()
 }
 
 func addressRecords(addresses content.Addresses) []addressRecord {
@@ -148,74 +149,4 @@ func defectRecords(msg *mhtml.Message) []defectRecord {
 		records = append(records, defectRecord{d.Part.Section(), string(d.Kind)})
 	}
 	return records
-}
-
-// pageLine writes a record with its page. Package json would hold the page, pictures and all, several times over.
-type pageLine struct {
-	fields []byte // the record without its closing brace
-	page   *render.Page
-}
-
-func newPageLine(name string, page *render.Page, links mhtml.Policy) (io.WriterTo, error) {
-	record, err := newPageRecord(name, page, links)
-	if err != nil {
-		return nil, err
-	}
-	var fields bytes.Buffer
-	if err := newJSONEncoder(&fields).Encode(record); err != nil {
-		return nil, err
-	}
-	return &pageLine{fields: bytes.TrimSuffix(fields.Bytes(), []byte("}\n")), page: page}, nil
-}
-
-func (l *pageLine) WriteTo(w io.Writer) (int64, error) {
-	out := &jsonWriter{buffer: bufio.NewWriterSize(w, 32<<10)}
-	out.writeRaw(l.fields)
-	out.writeRaw([]byte(`,"html":"`))
-	if _, err := l.page.WriteTo(out); err != nil {
-		return out.written, err
-	}
-	out.writeRaw([]byte("\"}\n"))
-	return out.written, out.buffer.Flush()
-}
-
-// jsonWriter writes the inside of a JSON string (RFC 8259 section 7).
-type jsonWriter struct {
-	buffer  *bufio.Writer
-	written int64
-	err     error
-}
-
-func (w *jsonWriter) writeRaw(text []byte) {
-	var n int
-	n, w.err = w.buffer.Write(text) // After one error, each write returns it.
-	w.written += int64(n)
-}
-
-func (w *jsonWriter) Write(text []byte) (int, error) {
-	copied := 0
-	for i, c := range text {
-		if c >= ' ' && c != '"' && c != '\\' {
-			continue
-		}
-		w.writeRaw(text[copied:i])
-		w.writeRaw(appendJSONEscape(w.buffer.AvailableBuffer(), c))
-		copied = i + 1
-	}
-	w.writeRaw(text[copied:])
-	return len(text), w.err
-}
-
-func appendJSONEscape(out []byte, c byte) []byte {
-	switch c {
-	case '"', '\\':
-		return append(out, '\\', c)
-	case '\n':
-		return append(out, `\n`...)
-	case '\r':
-		return append(out, `\r`...)
-	case '\t':
-		return append(out, `\t`...)
-	}
-	return fmt.Appendf(out, `\u%04x`, c)
 }

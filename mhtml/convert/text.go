@@ -68,3 +68,6 @@ func (d *Document) WriteTo(w io.Writer) (int64, error) { return bytes.NewReader(
 
 // Files yields the name and content of each file that the text links to.
 func (d *Document) Files() iter.Seq2[string, io.WriterTo] { return filesOf(d.entries) }
+
+// HasFiles reports whether [Document.Files] yields any.
+func (d *Document) HasFiles() bool { return len(d.entries) > 0 }

@@ -2,11 +2,12 @@ package render
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
-	"fmt"
 	"io"
 	"strings"
 
+	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/content"
 	"github.com/relink/relink/mhtml/internal/rope"
 	"github.com/relink/relink/mhtml/internal/scratch"
@@ -180,28 +181,34 @@ func (r *renderer) head() []byte {
 // hashedScope names a fragment after all that decides its style rules. The hash is
 // a cryptographic one, so that no sender can give a message the scope of another.
 func (r *renderer) hashedScope() string {
-	hash := sha256.New()
-	write := func(field []byte) {
-		_, _ = fmt.Fprintf(hash, "%d:", len(field)) // A hash takes every write.
-		_, _ = hash.Write(field)
+	// Each field follows its length, and a body enters as its own hash.
+	fields := make([]byte, 0, 1024)
+	add := func(field string) {
+		fields = binary.AppendUvarint(fields, uint64(len(field)))
+		fields = append(fields, field...)
+	}
+	addBody := func(p *mhtml.Part) {
+		sum := sha256.Sum256(r.bodyOf(p))
+		add(string(sum[:]))
 	}
 	for _, name := range []string{"Message-ID", "Date", "From", "Subject"} {
-		write([]byte(r.message.Top().Header(name)))
+		add(r.message.Top().Header(name))
 	}
 	for _, body := range r.content.Bodies {
 		if body.Kind == content.HTML {
-			write(r.bodyOf(body.Part))
+			addBody(body.Part)
 		}
 	}
 	for _, p := range r.message.Parts() {
-		write([]byte(p.MediaType))
-		write([]byte(p.ContentID))
-		write([]byte(p.Header("Content-Location")))
-		write([]byte(p.Param("charset")))
+		add(p.MediaType)
+		add(p.ContentID)
+		add(p.Header("Content-Location"))
+		add(p.Param("charset"))
 		if p.MediaType == "text/css" && !p.IsAttachment() {
-			write(r.bodyOf(p))
+			addBody(p)
 		}
 	}
 	const length = 8
-	return "m" + hex.EncodeToString(hash.Sum(nil)[:length])
+	sum := sha256.Sum256(fields)
+	return "m" + hex.EncodeToString(sum[:length])
 }

@@ -47,7 +47,7 @@ func (w *savedWriter) runEnd(text []byte, at int) int {
 			nameStart++
 		}
 		word := ascii.WordAt(text, nameStart)
-		nameLength := (word.Equal('>') | word.Equal(' ')).First()
+		nameLength := firstOf(word, '>', ' ')
 		if nameLength == ascii.WordSize || !openings.Has(word.Prefix(nameLength+1)) {
 			return at
 		}
@@ -101,10 +101,15 @@ func (w *savedWriter) copyWebLink(text []byte, start int) int {
 	return end
 }
 
+// firstOf returns the index of the first byte that is one of two, or [ascii.WordSize].
+func firstOf(word ascii.Word, a, b byte) int {
+	return ((word ^ ascii.Repeat(a)).Zeros() | (word ^ ascii.Repeat(b)).Zeros()).First()
+}
+
 // nextLessThan is [ascii.IndexFrom] for text that is mostly too short for a vector search.
 func nextLessThan(text []byte, from int) int {
 	if from+ascii.WordSize <= len(text) {
-		marks := ascii.WordAt(text, from).Equal('<')
+		marks := (ascii.WordAt(text, from) ^ ascii.Repeat('<')).Zeros()
 		if marks != 0 {
 			return from + marks.First()
 		}
@@ -147,12 +152,11 @@ func (w *savedWriter) plainAttributeEnd(text []byte, start int) int {
 // plainValueEnd returns the offset after the quote that ends a value, or -1 if a "<" or the margin comes first.
 func plainValueEnd(text []byte, at int) int {
 	for ; at+runMargin <= len(text); at += ascii.WordSize {
-		word := ascii.WordAt(text, at)
-		marks := word.Equal('"') | word.Equal('<')
-		if marks == 0 {
+		length := firstOf(ascii.WordAt(text, at), '"', '<')
+		if length == ascii.WordSize {
 			continue
 		}
-		at += marks.First()
+		at += length
 		if text[at] == '<' {
 			break
 		}
