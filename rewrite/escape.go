@@ -61,6 +61,8 @@ func (p place) escape(url string, outer places) string {
 		return escapeEndCommas(p.escapeCharacters(url))
 	case p == asWholeBareValue && url == "":
 		return `""`
+	case p == asWholeBareValue && strings.HasSuffix(url, "--"): // With the tag's ">" it would end a conditional comment.
+		return strings.TrimSuffix(url, "-") + "&#45;"
 	}
 	return p.escapeCharacters(url)
 }

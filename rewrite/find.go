@@ -195,12 +195,7 @@ type urlReader struct {
 }
 
 // isOrdinary marks the bytes that belong to a URL wherever they stand.
-var isOrdinary = func() (table [256]bool) {
-	for c := range byte(utf8.RuneSelf) {
-		table[c] = ascii.IsAlphanumeric(c) || strings.IndexByte("-._~%/?=:+#", c) >= 0
-	}
-	return table
-}()
+var isOrdinary = ascii.PrintableBut(" <>\"`\\&" + openingBrackets + closingBrackets)
 
 // next returns the size of the first character of text, or of a run of ordinary ones, and whether that belongs to the URL.
 func (u *urlReader) next(text []byte) (size int, accepted bool) {

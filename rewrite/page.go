@@ -98,9 +98,7 @@ func (p *page) readCurrent(scanner *markup.Scanner) {
 func (p *page) readToken(tok *markup.Token) {
 	switch {
 	case p.commentOf != nil:
-		if tok.Kind == markup.StartTag && isVML(tok) {
-			p.readTag(tok)
-		}
+		p.readTokenInComment(tok)
 	case tok.Kind == markup.StartTag:
 		p.readTag(tok)
 	case p.AttributesOnly && tok.Kind != markup.Instruction:
@@ -252,18 +250,41 @@ func (p *page) readStyle(tok *markup.Token) {
 	p.readCSS(&sheet, Ref{Element: "style"}, p.currentBase())
 }
 
-// readConditionalComment reads the VML in <!--[if ...]> ... <![endif]-->, as Word and Outlook do.
+// readConditionalComment reads <!--[if ...]> ... <![endif]-->, which Word and Outlook show.
 func (p *page) readConditionalComment(tok *markup.Token) {
 	raw := tok.Raw()
 	if !ascii.HasPrefixFold(raw, "<!--[if") {
 		return
 	}
-	if !bytes.Contains(raw, []byte("<v:")) && !bytes.Contains(raw, []byte("<V:")) {
+	withText := p.withText && bytes.Contains(raw, []byte("://"))
+	if !withText && !bytes.Contains(raw, []byte("<v:")) && !bytes.Contains(raw, []byte("<V:")) {
 		return
 	}
 	// The closing "-->" is left out, so that no value can reach into it and lose it when replaced.
 	end := tok.Start + len(bytes.TrimRight(raw, "-!>"))
 	inside := p.layer.inner(between(tok.Start+len("<!--"), end))
-	nested := page{scan: p.scan, layer: &inside, outerBase: p.currentBase(), commentOf: p}
+	nested := page{scan: p.scan, layer: &inside, depth: p.depth, outerBase: p.currentBase(), withText: withText, commentOf: p}
 	nested.read()
+}
+
+// readTokenInComment takes the references of VML as they are. No browser acts on those of other markup, so they count as text.
+func (p *page) readTokenInComment(tok *markup.Token) {
+	if tok.Kind == markup.StartTag && isVML(tok) {
+		p.readTag(tok)
+		return
+	}
+	if !p.withText {
+		return
+	}
+	wasInert := p.isInert
+	p.isInert = true
+	switch {
+	case tok.Kind == markup.StartTag && tok.Name != "base":
+		p.readTag(tok)
+	case tok.Kind == markup.Text && isStyle(tok):
+		p.readStyle(tok)
+	case tok.Kind == markup.Text && isVisibleText(tok):
+		p.readVisibleText(tok)
+	}
+	p.isInert = wasInert
 }

@@ -48,7 +48,7 @@ type Options struct {
 	// PageCharset is that of the page which links a style sheet, for a sheet that names none.
 	PageCharset string
 	// TextLinks adds the URLs that are written out in the visible text of HTML
-	// and XML, and in title and originalsrc attributes. See [Ref.InText].
+	// and XML, in title and originalsrc attributes, and in conditional comments. See [Ref.InText].
 	TextLinks bool
 	// Strict resolves with [ResolveStrict].
 	Strict bool
@@ -127,6 +127,7 @@ type scan struct {
 	document *Document
 	refs     []Ref
 	urlBytes int64 // what bases have added to the references so far
+	isInert  bool  // the markup being read counts only as text
 	err      error
 }
 
@@ -199,10 +200,23 @@ func (s *scan) add(ref *Ref, b base) {
 	if ref.Value == "" {
 		return
 	}
+	if s.isInert {
+		s.addInert(ref)
+		return
+	}
 	ref.URL = s.resolve(b.url, ref.Value)
 	ref.Base = b.url
 	ref.BaseKind = b.kind
 	s.record(ref)
+}
+
+// addInert records a web URL as one in text. Any other would need a base or a part.
+func (s *scan) addInert(ref *Ref) {
+	if uri.IsWebScheme(uri.Scheme(ref.Value)) {
+		ref.URL = ref.Value
+		ref.inText = true
+		s.record(ref)
+	}
 }
 
 func (s *scan) record(ref *Ref) {

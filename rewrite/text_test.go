@@ -45,6 +45,9 @@ func TestURLsInText(t *testing.T) {
 		{rewrite.SyntaxHTML, "<wbr>http://<wbr>old/a,<WBR/>b&amp;c<wbr></a>", "<wbr>http://new/x;y&amp;z<wbr></a>"},
 		{rewrite.SyntaxHTML, `<a title="URL: http://old/a,b&c. Click">`, `<a title="URL: http://new/x;y&amp;z. Click">`},
 		{rewrite.SyntaxHTML, `<a originalSrc=http://old/a,b&c><script>"http://s"</script><!-- http://c -->`, `<a originalSrc=http://new/x;y&amp;z><script>"http://s"</script><!-- http://c -->`},
+		{rewrite.SyntaxHTML, `<!--[if mso]><a href="http://old/a,b&amp;c"><img src=a><img src=cid:b>-->`, `<!--[if mso]><a href="http://new/x;y&amp;z"><img src=a><img src=cid:b>-->`},
+		{rewrite.SyntaxHTML, `<!--[if mso]><style>a{b:url(http://old/a,b&c)}</style>-->`, `<!--[if mso]><style>a{b:url(http://new/x;y&z)}</style>-->`},
+		{rewrite.SyntaxHTML, `<!--[if mso]><base href=http://b/><p>http://old/a,b&amp;c</p>-->`, `<!--[if mso]><base href=http://b/><p>http://new/x;y&amp;z</p>-->`},
 		{rewrite.SyntaxCalendar, "DESCRIPTION:Go\\nhttp://o\r\n ld/a\\,b&c\\nNow\r\n", "DESCRIPTION:Go\\nhttp://new/x\\;y&z\\nNow\r\n"},
 		{rewrite.SyntaxCalendar, "UID:http://u\nORGANIZER:mailto:a@b\nurl:http://old/a,b&c\n", "UID:http://u\nORGANIZER:mailto:a@b\nurl:http://new/x;y&z\n"},
 		{rewrite.SyntaxCalendar, "X;ENCODING=QUOTED-PRINTABLE:http://q/?a=3Db\nY:http://old/a\\,b&c", "X;ENCODING=QUOTED-PRINTABLE:http://q/?a=3Db\nY:http://new/x\\;y&z"},
@@ -66,6 +69,14 @@ func TestTextIsSearchedOnlyOnRequest(t *testing.T) {
 	doc := scan(t, `<a title="http://a.example">http://a.example</a>`, rewrite.SyntaxHTML)
 	if len(doc.Refs) != 0 {
 		t.Errorf("found %q", urlsOf(doc))
+	}
+}
+
+func TestNewURLCannotEndAConditionalComment(t *testing.T) {
+	doc := scanText(t, "<!--[if mso]><a href=http://old/>x<![endif]-->", rewrite.SyntaxHTML)
+	got := string(doc.Rewrite(always("http://new/--")))
+	if got != "<!--[if mso]><a href=http://new/-&#45;>x<![endif]-->" {
+		t.Errorf("got %s", got)
 	}
 }
 

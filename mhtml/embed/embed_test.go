@@ -141,6 +141,18 @@ func TestRemoteURLsFetchesNothing(t *testing.T) {
 	}
 }
 
+func TestURLsInTextAreNotFetched(t *testing.T) {
+	const picture = `<img src="https://example.org/a.png">`
+	message := Multipart("related",
+		Part("text/html", "<!--[if mso]>"+picture+"<![endif]-->"), Part("text/calendar", "X-ALT-DESC;FMTTYPE=text/html:"+picture))
+	m, err := mhtml.Parse([]byte(message), &mhtml.Options{TextLinks: true})
+	Must(t, err)
+	urls, err := embed.RemoteURLs(m)
+	if err != nil || len(urls) > 0 || targets(t, m) != "- -" {
+		t.Errorf("got %q, %v", urls, err)
+	}
+}
+
 const newsletter = `<link rel=stylesheet href=@/moved.css><link rel=icon href=@/icon.png><img src=@/a.png><img src="@/é b.png#f"><td background=@/a.png>
 <img src=@/gone.png><img src=@/page.png><link rel=stylesheet href=@/page.css><img width=1 height=1 src=@/pixel.png><a href=@/unsubscribe>x</a>
 <iframe srcdoc="<img src=@/framed.png>"></iframe><script src=@/a.js></script>`

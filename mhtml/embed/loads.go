@@ -16,7 +16,7 @@ type load struct {
 // remoteLoad returns what a reference would have a browser fetch, if that is a picture, a sheet or a font.
 func remoteLoad(ref *rewrite.Ref) (load, bool) {
 	isNeeded := ref.Use == rewrite.AsImage || ref.Use == rewrite.AsStyleSheet || ref.Use == rewrite.AsFont
-	if ref.Role != rewrite.Load || !isNeeded || ref.IsFragment() {
+	if ref.Role != rewrite.Load || !isNeeded || ref.IsFragment() || ref.InText() {
 		return load{}, false
 	}
 	url, isWeb := sanitize.WebURL(ref.URL)
