@@ -39,7 +39,7 @@ type ScanOptions struct {
 	HTML []byte
 	Base string
 
-	keep func(*rewrite.Ref) bool // is passed to [rewrite.Scan]
+	ignore func(written []byte) bool // is passed to [rewrite.Scan]
 }
 
 // Syntax returns the language that the part is read in when a link leads to it,
@@ -133,7 +133,7 @@ func (d *Document) scan(opts *ScanOptions) error {
 	p := d.Part
 	scan := p.scanOptionsUnder(opts.From)
 	scan.Visit = opts.Visit
-	scan.Keep = opts.keep
+	scan.Ignore = opts.ignore
 	scan.TextLinks = opts.TextLinks
 	if opts.HTML != nil {
 		scan.Charset = "utf-8"

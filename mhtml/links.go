@@ -74,13 +74,13 @@ var startingPoints = []func(*Part) bool{
 // a part is read as depends on the link that leads to it.
 type crawl struct {
 	walk      *walk.Walk[*Part, struct{}]
-	keep      func(*rewrite.Ref) bool // nil for every reference
+	ignore    func(written []byte) bool // may be nil
 	documents []*Document
 }
 
-// scanAll takes a filter, or nil, that must keep each reference that can name a part.
-func (m *Message) scanAll(keep func(*rewrite.Ref) bool) ([]*Document, error) {
-	c := &crawl{walk: walk.New[*Part, struct{}](m.newAccount()), keep: keep}
+// scanAll takes a function for [rewrite.Options.Ignore], or nil. It must ignore no reference that can name a part.
+func (m *Message) scanAll(ignore func(written []byte) bool) ([]*Document, error) {
+	c := &crawl{walk: walk.New[*Part, struct{}](m.newAccount()), ignore: ignore}
 	for _, startsAt := range startingPoints {
 		for _, p := range m.parts {
 			_, holdsLinks := p.Syntax(nil)
@@ -119,7 +119,7 @@ func (c *crawl) scanTexts(parts []*Part) error {
 }
 
 func (c *crawl) scan(p *Part, from *Link) error {
-	d, err := p.Scan(&ScanOptions{From: from, TextLinks: p.message.options.TextLinks, keep: c.keep})
+	d, err := p.Scan(&ScanOptions{From: from, TextLinks: p.message.options.TextLinks, ignore: c.ignore})
 	if d == nil {
 		return err
 	}

@@ -51,16 +51,31 @@ var inPlainHost = ascii.SetOf("abcdefghijklmnopqrstuvwxyz0123456789-.")
 
 // isNormalWebURL is a quick test for the URLs that most links have.
 func isNormalWebURL(url string) bool {
-	rest, isWeb := strings.CutPrefix(url, "https://")
-	if !isWeb {
-		rest, isWeb = strings.CutPrefix(url, "http://")
+	return plainOriginLength(url) > 0 && !strings.Contains(url, "%")
+}
+
+// plainOriginLength measures a beginning such as "https://example.org/", in lower case and with no port, or returns 0.
+func plainOriginLength[Text string | []byte](url Text) int {
+	var end int
+	switch {
+	case hasPrefix(url, "https://"):
+		end = len("https://")
+	case hasPrefix(url, "http://"):
+		end = len("http://")
+	default:
+		return 0
 	}
-	for i := range len(rest) {
-		if !inPlainHost[rest[i]] {
-			return isWeb && rest[i] == '/' && !strings.Contains(rest, "%")
-		}
+	for end < len(url) && inPlainHost[url[end]] {
+		end++
 	}
-	return false
+	if end == len(url) || url[end] != '/' {
+		return 0
+	}
+	return end + len("/")
+}
+
+func hasPrefix[Text string | []byte](text Text, prefix string) bool {
+	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
 }
 
 // unescapeSafely decodes the percent-escapes that do not stand for a delimiter.

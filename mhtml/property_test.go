@@ -19,7 +19,8 @@ import (
 func drawPart(t *rapid.T, depth int) string {
 	names := rapid.SampledFrom([]string{
 		"a", "b/c", "../é", "http://example.org/a", "HTTP://example.org/b/c", "cid:1", "cid:2", "a#f", "x y", strings.Repeat("long", 30),
-		"http://example.org:80/%61#f", `http://example.org\b\.\c`, "https://example.org/é", "https://example.org/%C3%A9", "#f", "data:,a", "mailto:a",
+		"http://example.org:80/%61#f", `http://example.org\b\.\c`, "https://example.org/é", "https://example.org/%C3%A9", "http://example.org/b/../a", "http://example.org/a?q", "http://example.org/a ",
+		"http://example.org/&#97;", "#f", "data:,a", "mailto:a",
 	})
 	var headers []string
 	if rapid.Bool().Draw(t, "located") {

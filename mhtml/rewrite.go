@@ -33,7 +33,7 @@ func (e *Editor) rewriteLinks(policy Policy, report func(Change)) {
 		return
 	}
 	// These links are the policy's own, so it can do no harm to those that Links returns.
-	documents, err := e.message.scanAll(e.message.filterFor(policy))
+	documents, err := e.message.scanAll(e.message.settledUnder(policy))
 	if err != nil {
 		e.err = err
 		return

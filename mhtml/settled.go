@@ -5,29 +5,28 @@ import (
 	"strings"
 
 	"github.com/relink/relink/internal/ascii"
-	"github.com/relink/relink/internal/uri"
-	"github.com/relink/relink/rewrite"
 )
 
 // Most references are settled: they name no part, need no base and cannot dangle.
 // A policy that is known to leave those alone is not asked, and no Link is made for them.
 
-// filterFor returns the filter for the references that a policy must see, or nil for all.
-func (m *Message) filterFor(policy Policy) func(*rewrite.Ref) bool {
+// settledUnder returns the test for the references that a policy need not see, or nil if it must see all.
+func (m *Message) settledUnder(policy Policy) func(written []byte) bool {
 	if !policy.is(ToCID) && !policy.is(ToAbsolute) {
 		return nil
 	}
-	var locations map[string]bool
+	var paths partPaths
 	for _, p := range m.parts {
 		if p.location == "" {
 			continue
 		}
-		if locations == nil {
-			locations = make(map[string]bool, len(m.parts))
+		if paths == nil {
+			paths = make(partPaths, len(m.parts))
 		}
-		locations[roughKey(p.location)] = true
+		beforeQuery, _, _ := strings.Cut(p.location, "?")
+		paths[normalize(beforeQuery)] = true
 	}
-	return func(ref *rewrite.Ref) bool { return !isSettled(ref, locations) }
+	return paths.isSettled
 }
 
 // is reports whether a policy is the given top-level function.
@@ -35,24 +34,37 @@ func (p Policy) is(function Policy) bool {
 	return reflect.ValueOf(p).Pointer() == reflect.ValueOf(function).Pointer()
 }
 
-// isSettled takes the [roughKey] of every location in the message.
-func isSettled(ref *rewrite.Ref, locations map[string]bool) bool {
-	scheme := uri.Scheme(ref.Value)
+// partPaths holds the location of every part in a message, normalized and without its query.
+type partPaths map[string]bool
+
+// isSettled may answer no for any reference, and does so for each that is not spelt plainly.
+func (paths partPaths) isSettled(written []byte) bool {
 	switch {
-	case ref.IsFragment() || scheme == "data":
+	case hasPrefix(written, "#") || hasPrefix(written, "data:"):
 		return true
-	case !uri.IsWebScheme(scheme) && scheme != "mailto":
-		return false
-	case locations == nil:
-		return true
+	case paths == nil:
+		return hasPrefix(written, "https:") || hasPrefix(written, "http:") || hasPrefix(written, "mailto:")
 	}
-	key := roughKey(ref.URL)
-	return !locations[key] && ascii.Valid(key) // Other characters can also match in the page's charset.
+	end := plainPathEnd(written)
+	return end > 0 && !paths[string(written[:end])]
 }
 
-// roughKey is equal for URLs that can match. It leaves out the query, which is slow to normalize.
-func roughKey(url string) string {
-	url, _ = uri.CutFragment(url)
-	url, _, _ = strings.Cut(url, "?")
-	return normalize(url)
+// inPlainPath holds the bytes that end no path, and that neither unescaping nor normalizing changes.
+var inPlainPath = ascii.PrintableBut(` ?#%&\`)
+
+// plainPathEnd returns where the path of a web URL ends, or 0 unless the URL is in normal form up to there.
+func plainPathEnd(url []byte) int {
+	end := plainOriginLength(url)
+	if end == 0 {
+		return 0
+	}
+	for ; end < len(url) && inPlainPath[url[end]]; end++ {
+		if url[end] == '.' && url[end-1] == '/' { // It may begin a dot segment.
+			return 0
+		}
+	}
+	if end < len(url) && url[end] != '?' && url[end] != '#' {
+		return 0
+	}
+	return end
 }

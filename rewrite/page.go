@@ -182,6 +182,8 @@ func (p *page) mayHoldRefs(tok *markup.Token, a *markup.Attr, rule *attributeRul
 		return ascii.EqualFold(tok.Value("http-equiv"), "refresh")
 	case rule.use == AsBase && tok.Name == "base":
 		return !p.passedBase && isBaseElement(tok)
+	case rule.shape == oneURL:
+		return !p.ignores(p.layer.text[a.ValueStart:a.ValueEnd])
 	}
 	return true
 }
@@ -220,6 +222,9 @@ func (p *page) readAttribute(tok *markup.Token, a *markup.Attr, rule *attributeR
 func (p *page) addItems(tok *markup.Token, value *layer, ref *Ref, list place, items []item) {
 	ref.places = list.inside(value.places)
 	for _, item := range items {
+		if p.ignores(value.text[item.url.Start:item.url.End]) {
+			continue
+		}
 		ref.Whole = value.inDocument(item.whole)
 		p.addURL(tok, value, item.url, ref)
 	}

@@ -56,9 +56,9 @@ type Options struct {
 	MaxNesting int
 	// MaxOutput bounds the bytes of all resolved URLs. Zero means [DefaultMaxOutput].
 	MaxOutput int64
-	// Keep, if set, says which references the caller wants. The others are left out.
-	// The reference is valid only during the call.
-	Keep func(*Ref) bool
+	// Ignore, if set, lets the scan leave out a reference of markup or CSS before any work is
+	// spent on it. It gets the value as it is written, which may be escaped and untrimmed.
+	Ignore func(written []byte) bool
 	// Visit, if set, sees each token of HTML or XML once its references are known.
 	// It does not see into srcdoc or comments. The token is valid only during the call.
 	Visit func(*Token)
@@ -195,6 +195,8 @@ func (o *Options) resolve(base, value string) string {
 	return Resolve(base, value)
 }
 
+func (s *scan) ignores(written []byte) bool { return s.Ignore != nil && s.Ignore(written) }
+
 // add resolves and records a reference whose Value is set, unless that is empty.
 func (s *scan) add(ref *Ref, b base) {
 	if ref.Value == "" {
@@ -225,11 +227,6 @@ func (s *scan) record(ref *Ref) {
 		s.refs = slices.Grow(s.refs, s.expectedRefs(ref.Span.End))
 	}
 	s.refs = append(s.refs, *ref)
-	last := len(s.refs) - 1
-	if s.Keep != nil && !s.Keep(&s.refs[last]) {
-		s.refs[last] = Ref{}
-		s.refs = s.refs[:last]
-	}
 }
 
 // expectedRefs guesses how many references follow an offset, from how many came before it.
@@ -246,6 +243,9 @@ var cssUses = [...]Use{css.Image: AsImage, css.Import: AsStyleSheet, css.Font: A
 func (s *scan) readCSS(l *layer, ref Ref, b base) {
 	ref.Role = Load
 	for _, url := range css.URLs(l.text) {
+		if s.ignores(l.text[url.Start:url.End]) {
+			continue
+		}
 		ref.Use = cssUses[url.Purpose]
 		ref.Value = cleanURL(css.Unescape(l.text[url.Start:url.End]))
 		ref.Span = l.inDocument(between(url.Start, url.End))
