@@ -4,13 +4,13 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/relink/relink/mhtml/content/internal/outline"
+	"github.com/relink/relink/internal/ascii"
 )
 
 // oneLine makes header text safe to show on a line: valid UTF-8 with single
 // spaces, no control characters, and no marks that reorder what follows.
 func oneLine(text string) string {
-	if outline.IsPrintableASCII(text) && !strings.Contains(text, "  ") {
+	if ascii.ValidPrint(text) && !strings.Contains(text, "  ") {
 		return strings.Trim(text, " ")
 	}
 	text = strings.Map(func(r rune) rune {

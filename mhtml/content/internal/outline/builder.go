@@ -202,7 +202,7 @@ func (b *builder) addPreformatted(text []byte, f *format) {
 	for line := range bytes.Lines(text) {
 		line, hasBreak := bytes.CutSuffix(line, []byte("\n"))
 		cleaned := bytes.TrimRight(line, " \r")
-		if !IsPrintableASCII(cleaned) {
+		if !ascii.ValidPrint(cleaned) {
 			cleaned = []byte(Clean(string(line)))
 		}
 		if len(cleaned) > 0 {

@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/uri"
 )
 
@@ -212,10 +213,7 @@ func (w *inlineWriter) text(start, end int) {
 	w.out = append(w.out, text[copied:end]...)
 }
 
-var mayBeSyntax = [256]bool{
-	'\\': true, '`': true, '*': true, '[': true, ']': true, '<': true, '~': true, '|': true, '$': true,
-	'#': true, '}': true, '&': true, '_': true,
-}
+var mayBeSyntax = ascii.SetOf("\\`*[]<~|$#}&_")
 
 // isSyntax reports whether one of those characters could be read as markup where it stands in the piece from start to end.
 func (w *inlineWriter) isSyntax(i, start, end int) bool {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite"
 )
 
@@ -161,7 +162,7 @@ func (q *Quotes) At(depth int) *Container {
 
 // Clean makes any text fit for a [Line], with no space at its end.
 func Clean(text string) string {
-	if IsPrintableASCII(text) {
+	if ascii.ValidPrint(text) {
 		return strings.TrimRight(text, " ")
 	}
 	text = strings.Map(func(r rune) rune {
@@ -176,17 +177,6 @@ func Clean(text string) string {
 		return r
 	}, text)
 	return strings.TrimRightFunc(text, unicode.IsSpace)
-}
-
-// IsPrintableASCII tells most lines from those that need a closer look. On text this
-// short, a loop takes less time than a call of vector code.
-func IsPrintableASCII[Text string | []byte](text Text) bool {
-	for i := range len(text) {
-		if text[i] < ' ' || text[i] > '~' {
-			return false
-		}
-	}
-	return true
 }
 
 func isLineBreak(r rune) bool {
