@@ -82,6 +82,11 @@ func (l *Link) Remote() bool {
 
 func (l *Link) loadsPart() bool { return l.Role == rewrite.Load && l.Target != nil }
 
+// isOutlooksOwnLoad reports whether a URL in a conditional comment is how Outlook finds a part. It must then stay.
+func (l *Link) isOutlooksOwnLoad() bool {
+	return l.InText() && l.Role == rewrite.Load && l.findInAggregates(l.URL).target != nil
+}
+
 // Host returns the host of the link's URL in lower case and without its port, or "".
 func (l *Link) Host() string { return uri.Split(l.URL).Host() }
 

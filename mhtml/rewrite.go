@@ -56,7 +56,7 @@ func (r *linkRewriter) rewrite(d *Document) error {
 			r.output.Dangling++
 		}
 		url, changed := ask(r.policy, l)
-		if !changed {
+		if !changed || l.isOutlooksOwnLoad() {
 			continue
 		}
 		if signed == nil {

@@ -243,3 +243,16 @@ func TestRepairingTextTouchesOnlyURLsAndIsIdempotent(t *testing.T) {
 		}
 	})
 }
+
+func TestMapLeavesOutlookItsPictures(t *testing.T) {
+	const page = `<!--[if mso]><img src="http://example.org/held.png"><img src="http://example.org/remote.png"><![endif]-->`
+	m, err := mhtml.Parse([]byte(Multipart("related", Part("text/html", page), Image("held.png", 1))), &mhtml.Options{TextLinks: true})
+	Must(t, err)
+	move, err := mhtml.Map(mhtml.Mapping{Old: "example.org", New: "new.example"})
+	Must(t, err)
+	out, err := m.Rewrite(mhtml.Compose(mhtml.ToCID, move))
+	Must(t, err)
+	if want := strings.Replace(page, "example.org/remote", "new.example/remote", 1); !strings.Contains(string(out.Bytes()), want) {
+		t.Errorf("got %s", out.Bytes())
+	}
+}
