@@ -52,6 +52,9 @@ func (p *page) readAndVisit() {
 	if p.Shallow {
 		scanner.DeferTree()
 	}
+	if p.Skip != nil {
+		scanner.AssumeTables()
+	}
 	visited := Token{Token: &scanner.Token, Document: p.document, Base: p.currentBase().url}
 	for p.err == nil {
 		if p.Skip != nil {

@@ -71,7 +71,7 @@ type Options struct {
 	Shallow bool
 	// Skip is for a Shallow Visit that can take a run of HTML faster than token by token. It is offered what
 	// is left, and returns how much it took: ordinary text, and whole tags that hold no reference and open no
-	// raw text, table, form, template, frameset, SVG or MathML.
+	// raw text, form, template, frameset, SVG or MathML. A cell outside all tables then keeps its references.
 	Skip func(rest []byte) int
 }
 

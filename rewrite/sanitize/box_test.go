@@ -8,6 +8,8 @@ import (
 
 	"golang.org/x/net/html"
 	"pgregory.net/rapid"
+
+	"github.com/relink/relink/rewrite"
 )
 
 // hosts are pages that leave open, around the box, the elements that a stray tag would close.
@@ -76,6 +78,40 @@ func TestNoTagLeavesTheBox(t *testing.T) {
 		}
 		if err := checkBox([]byte(src), xhtml); err != nil {
 			t.Fatal(err)
+		}
+	})
+}
+
+// Spaces before its ">" make a tag unlike all others, and change nothing else.
+func TestRepeatedTagsAreWrittenAsNewOnesWouldBe(t *testing.T) {
+	soup := append(tagSoup(), "a < b", "</br>", "<xmp>", "</xmp>", "<style>", "</style>", "<o:p>", "<meta name=color-scheme content=dark>",
+		"<TD width=600 class=a>", `<p title=">" style="color:red">`, `<p style="background:image-set('x' 1x)">`, "<img src=x>", "<td background=x>")
+	rapid.Check(t, func(t *rapid.T) {
+		few := rapid.SliceOfN(rapid.SampledFrom(soup), 2, 8).Draw(t, "few")
+		repeated, unique := "x", "x"
+		for i, piece := range rapid.SliceOfN(rapid.SampledFrom(few), 5, 40).Draw(t, "src") {
+			repeated += piece
+			if start, isTag := strings.CutSuffix(piece, ">"); isTag {
+				piece = start + strings.Repeat("\t", i+1) + ">"
+			}
+			unique += piece
+		}
+		written := func(src string) string {
+			var out strings.Builder
+			opts := asFragment()
+			opts.Load = func(ref rewrite.Ref, _ bool) (string, bool) {
+				out.WriteString("load " + ref.Value + "\n")
+				return "/p", true
+			}
+			page, err := HTML([]byte(src), opts)
+			if err != nil {
+				t.Fatal(err)
+			}
+			_, _ = page.WriteTo(&out)
+			return strings.ReplaceAll(out.String(), "\t", "") // Raw text keeps the spaces.
+		}
+		if got, want := written(repeated), written(unique); got != want {
+			t.Fatalf("%q\n got %s\nwant %s", repeated, got, want)
 		}
 	})
 }

@@ -18,6 +18,8 @@ func HTML(src []byte, opts *Options) (*Page, error) {
 		return nil, err
 	}
 	w := &htmlWriter{Options: opts, page: &Page{scope: opts.Scope}, elements: allowedElements(), folds: opts.Fold}
+	w.seen = spareSeenTags.Get().(*seenTags)
+	defer w.seen.release()
 	w.css.Options = opts
 	w.css.hasOwnFonts = opts.Scope != "" && mayDefineFont(src)
 	w.css.inQuirksBox = opts.Scope != "" && !opts.XHTML
@@ -29,6 +31,7 @@ func HTML(src []byte, opts *Options) (*Page, error) {
 	}
 	scan := opts.Scan
 	scan.Visit = w.token
+	scan.Skip = w.writeRepeats
 	scan.Shallow = true // What matters is the tree of the output, which w tracks.
 	w.page.Source, err = rewrite.Scan(src, syntax, &scan)
 	if err != nil {
@@ -50,6 +53,7 @@ type htmlWriter struct {
 	tree
 	page     *Page
 	elements *markup.Table[*allowedElement]
+	seen     *seenTags
 
 	css        cssWriter
 	styles     []byte
@@ -57,13 +61,14 @@ type htmlWriter struct {
 	sheet      pendingSheet
 	scratch    []byte
 
-	hasBegun   bool // a tag or a doctype has been read
-	look       look
-	visibility visibility
-	svg        *inlineSVG
-	control    string // the open <select> or <textarea>
-	folds      []rewrite.Span
-	foldDepth  int // the number of blocks up to and including the open fold, or 0
+	hasBegun     bool // a tag or a doctype has been read
+	nearTemplate bool // the next token may stand in a <template>
+	look         look
+	visibility   visibility
+	svg          *inlineSVG
+	control      string // the open <select> or <textarea>
+	folds        []rewrite.Span
+	foldDepth    int // the number of blocks up to and including the open fold, or 0
 }
 
 // pendingSheet is a <style> element being read. In XML and SVG its text may come in several tokens.
@@ -91,6 +96,7 @@ func (w *htmlWriter) finish() {
 }
 
 func (w *htmlWriter) token(t *rewrite.Token) {
+	w.nearTemplate = t.InTemplate || t.Name == "template"
 	if t.Dropped || t.InTemplate || w.overLimit() {
 		return
 	}
@@ -176,7 +182,7 @@ func (w *htmlWriter) startTag(t *rewrite.Token) {
 		return
 	}
 	if e.nesting == unlisted {
-		w.unlistedStartTag(t)
+		w.unlistedStartTag(t, e)
 	} else {
 		w.listedStartTag(t, e)
 	}
@@ -215,6 +221,8 @@ func (w *htmlWriter) listedStartTag(t *rewrite.Token, e *allowedElement) {
 	if !w.open(e) {
 		return
 	}
+	start := len(w.out)
+	w.css.sawURL = false
 	w.out = append(w.out, '<')
 	w.out = append(w.out, e.name...)
 	if e.nesting == buttonElement {
@@ -222,10 +230,13 @@ func (w *htmlWriter) listedStartTag(t *rewrite.Token, e *allowedElement) {
 	}
 	w.out = w.appendAttributes(w.out, t)
 	w.out = append(w.out, '>')
+	if !w.css.sawURL {
+		w.remember(t, e, w.out[start:])
+	}
 }
 
 // unlistedStartTag handles the elements that say something about the document, and the controls that hold text.
-func (w *htmlWriter) unlistedStartTag(t *rewrite.Token) {
+func (w *htmlWriter) unlistedStartTag(t *rewrite.Token, e *allowedElement) {
 	page := w.page
 	switch t.Name {
 	case "html":
@@ -241,6 +252,8 @@ func (w *htmlWriter) unlistedStartTag(t *rewrite.Token) {
 		w.link(t)
 	case "select", "textarea":
 		w.openControl(t)
+	default:
+		w.remember(t, e, nil)
 	}
 }
 
@@ -254,8 +267,10 @@ func (w *htmlWriter) endTag(t *rewrite.Token) {
 	w.endFold(t)
 	if e.name == "br" && !w.XHTML { // A parser reads </br> as <br>.
 		w.out = append(w.out, "<br>"...)
+		return
 	}
 	w.close(e)
+	w.remember(t, e, nil)
 }
 
 func (w *htmlWriter) addSheetText(t *rewrite.Token, text []byte) {

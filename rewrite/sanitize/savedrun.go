@@ -37,7 +37,7 @@ const runMargin = 2 * ascii.WordSize
 func (w *savedWriter) runEnd(text []byte, at int) int {
 	openings := plainTagOpenings()
 	for {
-		at = nextLessThan(text, at)
+		at = indexOfNear(text, at, '<')
 		if at+runMargin > len(text) {
 			return at
 		}
@@ -106,15 +106,15 @@ func firstOf(word ascii.Word, a, b byte) int {
 	return ((word ^ ascii.Repeat(a)).Zeros() | (word ^ ascii.Repeat(b)).Zeros()).First()
 }
 
-// nextLessThan is [ascii.IndexFrom] for text that is mostly too short for a vector search.
-func nextLessThan(text []byte, from int) int {
+// indexOfNear is [ascii.IndexFrom] for a byte that is mostly too near for a vector search.
+func indexOfNear(text []byte, from int, c byte) int {
 	if from+ascii.WordSize <= len(text) {
-		marks := (ascii.WordAt(text, from) ^ ascii.Repeat('<')).Zeros()
+		marks := (ascii.WordAt(text, from) ^ ascii.Repeat(c)).Zeros()
 		if marks != 0 {
 			return from + marks.First()
 		}
 	}
-	return ascii.IndexFrom(text, from, '<')
+	return ascii.IndexFrom(text, from, c)
 }
 
 // plainAttributesEnd passes the attributes that can be copied, each with one space before it.

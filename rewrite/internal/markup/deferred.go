@@ -1,5 +1,7 @@
 package markup
 
+import "math"
+
 // In most documents the open elements decide nothing about how tags are read, and
 // keeping them is a third of the scanner's work. So a scanner can put that off, and
 // catch up by reading again from the start if it meets a tag for which they matter.
@@ -7,6 +9,12 @@ package markup
 // DeferTree makes a new HTML scanner put off tree construction. Its tokens then
 // lack Depth, Leaf and InSelect, and [Scanner.IsDropped] takes the place of Dropped.
 func (s *Scanner) DeferTree() { s.deferred = !s.Token.xml }
+
+// AssumeTables makes a deferred scanner take each row and cell to stand in a table, so that tags of tables can be skipped.
+func (s *Scanner) AssumeTables() { s.tables.surelyOpen = math.MaxInt / 2 }
+
+// CanSkip is the function [CanSkip] for a tag of HTML.
+func (t *Token) CanSkip() bool { return t.element != nil && t.element.traits&changesReading == 0 }
 
 // IsDropped reports whether a browser discards the current token.
 func (s *Scanner) IsDropped() bool {

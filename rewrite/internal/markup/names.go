@@ -66,10 +66,10 @@ func wordOf(name string) ascii.Word {
 	return ascii.WordAt(padded[:], 0)
 }
 
-// hashName is Fibonacci hashing.
-func hashName(word ascii.Word) uint {
-	return uint(word * 0x9e3779b97f4a7c15 >> (64 - shortNameHashBits))
-}
+// Hash returns a number of some bits for a word, by Fibonacci hashing.
+func Hash(word ascii.Word, bits int) uint { return uint(word * 0x9e3779b97f4a7c15 >> (64 - bits)) }
+
+func hashName(word ascii.Word) uint { return Hash(word, shortNameHashBits) }
 
 // findShortName returns the known element for the name between two offsets, or nil if it takes more to tell.
 func findShortName(text []byte, start, end int) *element {
