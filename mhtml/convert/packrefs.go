@@ -69,6 +69,7 @@ func (w *packWalk) follow(f *packedFile) error {
 	opts := w.scanOptions(f)
 	if isPage {
 		opts.Visit = w.noteTitle
+		opts.Shallow = true
 	}
 	doc, err := rewrite.Scan(f.content, syntax, opts)
 	if err != nil {

@@ -1,8 +1,6 @@
 package convert
 
 import (
-	"strconv"
-
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/dataurl"
 	"github.com/relink/relink/mhtml/internal/rope"
@@ -15,8 +13,6 @@ const (
 	minSaving = 32 << 10
 	// minShared is the size below which an image is no longer than what would stand in for it.
 	minShared = 256
-	// maxProperty keeps below the 2 MiB that browsers allow a custom property.
-	maxProperty = 2_000_000
 )
 
 // sharing lets a document hold a much-used image once, in a style rule of its page.
@@ -28,8 +24,8 @@ type sharing struct {
 }
 
 type sharedImage struct {
-	number int
-	url    rope.Piece
+	dataurl.Shared
+	url rope.Piece
 }
 
 func (s *sharing) need(image *sharedImage) {
@@ -50,13 +46,7 @@ func (s *sharing) share(other *document) {
 	}
 }
 
-func (image *sharedImage) property() string { return "--relink-" + strconv.Itoa(image.number) }
-
-func (image *sharedImage) variable() string { return "var(" + image.property() + ")" }
-
-func (image *sharedImage) attribute() string { return "data-relink-" + strconv.Itoa(image.number) }
-
-func (image *sharedImage) fitsProperty() bool { return image.url.Size() <= maxProperty }
+func (image *sharedImage) fitsProperty() bool { return image.url.Size() <= dataurl.MaxProperty }
 
 func (d *document) defineShared() {
 	if len(d.shared) == 0 {
@@ -64,14 +54,13 @@ func (d *document) defineShared() {
 	}
 	d.head.Add(rope.Text("<style>"))
 	for _, image := range d.shared {
-		before, after := dataurl.StandRule(image.number)
 		if !image.fitsProperty() {
-			d.head.Add(rope.Text(before+`url("`), image.url, rope.Text(`")`+after))
+			d.head.Add(rope.Text(image.ImageRule()+`url("`), image.url, rope.Text(`")}`))
 			continue
 		}
-		d.head.Add(rope.Text(":root{"+image.property()+`:url("`), image.url, rope.Text(`")}`+before+image.variable()+after))
+		d.head.Add(rope.Text(":root{"+image.Property()+`:url("`), image.url, rope.Text(`")}`+image.ImageRule()+image.Variable()+"}"))
 		// :where has no weight, so the rule gives way to the page's own as the attribute would.
-		d.head.Add(rope.Text(":where([" + image.attribute() + "]){background-image:" + image.variable() + "}"))
+		d.head.Add(rope.Text(":where([" + image.Attribute() + "]){background-image:" + image.Variable() + "}"))
 	}
 	d.head.Add(rope.Text("</style>"))
 }
@@ -118,7 +107,7 @@ func (s *single) mayShare(d *document) bool { return d.syntax != rewrite.SyntaxX
 func (s *single) fillShared(d *document, l *link, r *resource) bool {
 	if r.shared == nil {
 		s.sharedCount++
-		r.shared = &sharedImage{number: s.sharedCount, url: r.url}
+		r.shared = &sharedImage{Shared: s.sharedCount, url: r.url}
 	}
 	image := r.shared
 	attribute := l.gap.Ref.Attribute
@@ -128,11 +117,11 @@ func (s *single) fillShared(d *document, l *link, r *resource) bool {
 	d.need(image)
 	switch {
 	case l.gap.Kind == sanitize.CSSGap:
-		d.put(l, rope.Text(image.variable()))
+		d.put(l, rope.Text(image.Variable()))
 	case attribute == "background":
-		d.put(l, rope.Text(" "+image.attribute()))
+		d.put(l, rope.Text(" "+image.Attribute()))
 	default:
-		d.fill(l, dataurl.Stand(image.number))
+		d.fill(l, image.StandIn())
 	}
 	return true
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/relink/relink/mhtml"
+	"github.com/relink/relink/mhtml/internal/dataurl"
 	"github.com/relink/relink/mhtml/internal/mediatype"
 	"github.com/relink/relink/mhtml/internal/rope"
 	"github.com/relink/relink/mhtml/internal/walk"
@@ -42,7 +43,7 @@ type single struct {
 	files       map[use]*resource // the parts that are passed on as they are
 	linked      map[*mhtml.Part]bool
 	toAppend    []*link // the first hyperlink to each page that has no other address
-	sharedCount int
+	sharedCount dataurl.Shared
 	inURLs      int // how many data: documents enclose the current one
 }
 

@@ -33,7 +33,7 @@ type file struct {
 	inElement      bool // a tag shows it, as opposed to a rule that may match nothing
 	imageUses      int64
 	backgroundUses int64
-	number         int // from 1, once it has a style rule
+	number         dataurl.Shared // from 1, once it has a style rule
 	sharedIn       [inFontFace]bool
 }
 

@@ -1,8 +1,6 @@
 package render
 
 import (
-	"strconv"
-
 	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/mhtml"
 	"github.com/relink/relink/mhtml/internal/dataurl"
@@ -101,8 +99,6 @@ const (
 	maxBackgroundRepeats = 16 << 10
 	// maxImageRepeats is higher, since a reader cannot save a picture that a rule draws.
 	maxImageRepeats = 256 << 10
-	// maxProperty keeps below the 2 MiB that browsers allow a custom property.
-	maxProperty = 2_000_000
 )
 
 func (r *renderer) addFileURL(out *rope.Rope, s *slot) {
@@ -135,28 +131,26 @@ func (r *renderer) share(s *slot) bool {
 		}
 	case !s.place.isBackground() || (f.backgroundUses-1)*size <= maxBackgroundRepeats:
 		return false
-	case s.place == inSheet && size > maxProperty:
+	case s.place == inSheet && size > dataurl.MaxProperty:
 		return false
 	}
 	if f.number == 0 {
 		r.shared = append(r.shared, f)
-		f.number = len(r.shared)
+		f.number = dataurl.Shared(len(r.shared))
 	}
 	f.sharedIn[s.place] = true
 	return true
 }
 
-func (f *file) property() string { return "--relink-" + strconv.Itoa(f.number) }
-
 func sharedReference(s *slot) string {
-	stand := dataurl.Stand(s.file.number)
+	stand := s.file.number.StandIn()
 	switch {
 	case s.place == inImageSource || s.place == inBackgroundAttribute:
 		return stand
-	case s.file.data.Size() > maxProperty:
+	case s.file.data.Size() > dataurl.MaxProperty:
 		return "url(" + stand + ")"
 	}
-	return "var(" + s.file.property() + ")"
+	return s.file.number.Variable()
 }
 
 // sharedRules returns the <style> with the pictures that are used too often to repeat.
@@ -176,18 +170,18 @@ func (r *renderer) addSharedRules(out *rope.Rope, f *file) {
 	image := rope.Of(rope.Join(rope.Text("url("), rope.Of(f.data), rope.Text(")")))
 	addRule := func(before, after string) { out.Add(rope.Text(before), image, rope.Text(after)) }
 	root := r.root()
-	fitsProperty := f.data.Size() <= maxProperty
+	fitsProperty := f.data.Size() <= dataurl.MaxProperty
 	if fitsProperty {
-		addRule(root+"{"+f.property()+":", "}")
-		image = rope.Text("var(" + f.property() + ")")
+		addRule(root+"{"+f.number.Property()+":", "}")
+		image = rope.Text(f.number.Variable())
 	}
 	within := ":where(" + root + ") "
 	if r.Fragment {
 		within = root + " " // It must outweigh the fragment's reset.
 	}
-	_, mark := uri.CutFragment(dataurl.Stand(f.number))
+	mark := f.number.Mark()
 	if f.sharedIn[inImageSource] {
-		addRule(within+`img[src$="`+mark+`"]{content:`, "}")
+		addRule(within+f.number.ImageRule(), "}")
 	}
 	if f.sharedIn[inBackgroundAttribute] {
 		addRule(within+`:where([background$="`+mark+`"]){background-image:`, "}")

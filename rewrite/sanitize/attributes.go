@@ -222,12 +222,18 @@ func (w *htmlWriter) appendHref(out []byte, ref *rewrite.Ref) []byte {
 	return append(out, ` rel="noopener noreferrer"`...)
 }
 
+// descriptorOf returns what follows a candidate of a srcset, such as "2x", and whether it is safe to copy.
+func descriptorOf(t *rewrite.Token, candidate *rewrite.Ref) ([]byte, bool) {
+	descriptor := bytes.Trim(t.Document.Text[candidate.Span.End:candidate.Whole.End], ", \t\r\n\f")
+	return descriptor, len(bytes.Trim(descriptor, "0123456789.xwh ")) == 0
+}
+
 func (w *htmlWriter) appendSrcset(out []byte, t *rewrite.Token, refs []rewrite.Ref, tracker bool) []byte {
 	written := 0
 	for i := range refs {
 		ref := &refs[i]
-		descriptor := bytes.Trim(t.Document.Text[ref.Span.End:ref.Whole.End], ", \t\r\n\f")
-		if len(bytes.Trim(descriptor, "0123456789.xwh ")) > 0 {
+		descriptor, isValid := descriptorOf(t, ref)
+		if !isValid {
 			continue
 		}
 		url, ok := w.load(ref, tracker)

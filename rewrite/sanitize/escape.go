@@ -122,16 +122,6 @@ func appendURL(out []byte, url string, place *escapes) []byte {
 	return appendEscaped(out, url, place)
 }
 
-// containsAnyByte is quicker than strings.ContainsAny on long text, as each search uses vector instructions.
-func containsAnyByte(s, chars string) bool {
-	for i := range len(chars) {
-		if strings.IndexByte(s, chars[i]) >= 0 {
-			return true
-		}
-	}
-	return false
-}
-
 func validUTF8(text []byte) []byte {
 	if utf8.Valid(text) {
 		return text

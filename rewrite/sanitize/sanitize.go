@@ -18,6 +18,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/rewrite"
 )
@@ -83,25 +84,11 @@ func WebURL(url string) (string, bool) {
 	}
 	// Without its slashes, "https:x" is relative to the page that shows it.
 	for _, start := range [...]string{"https://", "http://"} {
-		if hasPrefixFold(url, start) {
+		if ascii.HasPrefixFold(url, start) {
 			return url, hasHost(url[len(start):])
 		}
 	}
 	return url, false
-}
-
-// hasPrefixFold takes the prefix in lower case.
-func hasPrefixFold(text, prefix string) bool {
-	if len(text) < len(prefix) {
-		return false
-	}
-	for i := range len(prefix) {
-		c := text[i]
-		if c != prefix[i] && (c < 'A' || c > 'Z' || c|0x20 != prefix[i]) {
-			return false
-		}
-	}
-	return true
 }
 
 // hasHost takes what follows the two slashes. A browser skips any further ones.
@@ -118,7 +105,7 @@ func hasHost(rest string) bool {
 // for mail, calls, calendars, maps or meetings. A bare "www." host gets https.
 func LinkURL(url string) (string, bool) {
 	const bareHost = "www."
-	if len(url) > len(bareHost) && hasPrefixFold(url, bareHost) {
+	if len(url) > len(bareHost) && ascii.HasPrefixFold(url, bareHost) {
 		return "https://" + url, true
 	}
 	if isLinkScheme(uri.Scheme(url)) {
@@ -148,7 +135,7 @@ func (o *Options) load(ref *rewrite.Ref, tracker bool) (string, bool) {
 	switch {
 	case ref.IsFragment() || ref.Value == "":
 		return "", false
-	case hasPrefixFold(ref.URL, "data:"): // Browsers only ever draw or play these.
+	case ascii.HasPrefixFold(ref.URL, "data:"): // Browsers only ever draw or play these.
 		return ref.URL, ref.Use == rewrite.AsImage || ref.Use == rewrite.AsFont || ref.Use == rewrite.AsMedia
 	case o.Load == nil:
 		return "", false
@@ -169,5 +156,5 @@ func (o *Options) hyperlink(ref *rewrite.Ref) (Target, bool) {
 // isScript guards against a function that passes on a reference unchecked.
 func isScript(url string) bool {
 	url = strings.TrimLeft(url, " ")
-	return hasPrefixFold(url, "javascript:") || hasPrefixFold(url, "vbscript:")
+	return ascii.HasPrefixFold(url, "javascript:") || ascii.HasPrefixFold(url, "vbscript:")
 }

@@ -79,8 +79,8 @@ func takesHref(t *rewrite.Token) bool {
 }
 
 func (w *savedWriter) candidateGap(t *rewrite.Token, ref *rewrite.Ref) {
-	descriptor := bytes.Trim(t.Document.Text[ref.Span.End:ref.Whole.End], ", \t\r\n\f")
-	if len(bytes.Trim(descriptor, "0123456789.xwh ")) > 0 {
+	descriptor, isValid := descriptorOf(t, ref)
+	if !isValid {
 		return
 	}
 	gap := w.gapHere(CandidateGap, ref)

@@ -101,22 +101,6 @@ func (w *savedWriter) copyWebLink(text []byte, start int) int {
 	return end
 }
 
-// firstOf returns the index of the first byte that is one of two, or [ascii.WordSize].
-func firstOf(word ascii.Word, a, b byte) int {
-	return ((word ^ ascii.Repeat(a)).Zeros() | (word ^ ascii.Repeat(b)).Zeros()).First()
-}
-
-// indexOfNear is [ascii.IndexFrom] for a byte that is mostly too near for a vector search.
-func indexOfNear(text []byte, from int, c byte) int {
-	if from+ascii.WordSize <= len(text) {
-		marks := (ascii.WordAt(text, from) ^ ascii.Repeat(c)).Zeros()
-		if marks != 0 {
-			return from + marks.First()
-		}
-	}
-	return ascii.IndexFrom(text, from, c)
-}
-
 // plainAttributesEnd passes the attributes that can be copied, each with one space before it.
 // The offset that it takes and the one that it returns are both within the text.
 func (w *savedWriter) plainAttributesEnd(text []byte, at int) int {

@@ -60,11 +60,11 @@ func pixels(value []byte) float64 {
 	start := ascii.SkipSpace(value, 0)
 	end := start
 	length := 0.0
-	for ; end < len(value) && isDigit(value[end]); end++ {
+	for ; end < len(value) && ascii.IsDigit(value[end]); end++ {
 		length = 10*length + float64(value[end]-'0')
 	}
-	for weight := 1.0; end < len(value) && (value[end] == '.' || isDigit(value[end])); end++ {
-		if isDigit(value[end]) {
+	for weight := 1.0; end < len(value) && (value[end] == '.' || ascii.IsDigit(value[end])); end++ {
+		if ascii.IsDigit(value[end]) {
 			weight /= 10
 			length += weight * float64(value[end]-'0')
 		}
@@ -81,8 +81,6 @@ func pixels(value []byte) float64 {
 	}
 	return undeclared
 }
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // side returns the length of a picture's side while it is displayed. A style
 // overrides the attribute, unless it is zero: that only hides the picture until a rule shows it.

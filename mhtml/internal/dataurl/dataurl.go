@@ -3,7 +3,6 @@ package dataurl
 
 import (
 	"encoding/base64"
-	"strconv"
 	"strings"
 
 	"github.com/relink/relink/internal/uri"
@@ -30,15 +29,4 @@ func Parse(dataURL string) (mediaType string, content []byte, ok bool) {
 	data = strings.TrimRight(strings.ReplaceAll(data, " ", ""), "=")
 	content, err := base64.RawStdEncoding.DecodeString(data)
 	return mediaType, content, ok && err == nil
-}
-
-// Stand returns the URL of a blank image that stands in for image n, which is
-// used too often to repeat. [StandRule] makes it show the real one.
-func Stand(n int) string {
-	return "data:image/gif;base64,R0lGODlhAQABAIAAAAAAAAAAACH5BAEAAAAALAAAAAABAAEAAAICRAEAOw==#relink-" + strconv.Itoa(n)
-}
-
-// StandRule returns what comes before and after the CSS image in the rule for [Stand].
-func StandRule(n int) (before, after string) {
-	return `img[src$="#relink-` + strconv.Itoa(n) + `"]{content:`, "}"
 }
