@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -90,7 +91,7 @@ func (b batch) run(sink mailbox.Sink, sinkErr error) error {
 		return sinkErr
 	}
 	if !b.input.IsOneFile() {
-		useHugePages()
+		defer runtime.KeepAlive(prepareHeapForBatch())
 	}
 	ctx := context.Background()
 	if b.toFiles {

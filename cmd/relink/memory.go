@@ -13,7 +13,7 @@ import (
 // run every few messages. A higher GOGC would also multiply the peak for a large message.
 // It saves `render` about 7% of its time on a folder of mail.
 func heapFloor() []byte {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+	if isCollectorTuned() {
 		return nil
 	}
 	postponeFirstCollection()
@@ -28,10 +28,18 @@ func postponeFirstCollection() {
 	runtime.AddCleanup(garbage, func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
-// useHugePages gives the heap a stretch of huge pages to grow into, by allocating
-// and freeing one. It saves a tenth of the time for a folder of archives, but
-// would slow down a run on one small message.
-func useHugePages() {
+// prepareHeapForBatch returns a further floor, and gives the heap a stretch of huge pages
+// to grow into, by allocating and freeing one. That saves a tenth of the time for a folder
+// of archives, but would slow down a run on one small message.
+func prepareHeapForBatch() (floor []byte) {
+	if isCollectorTuned() {
+		return nil
+	}
+	floor = make([]byte, 16<<20)
 	hugepages.Make(64 << 20)
 	runtime.GC()
+	return floor
 }
+
+// isCollectorTuned reports whether the user has taken charge of the heap.
+func isCollectorTuned() bool { return os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" }

@@ -65,7 +65,7 @@ func (m *Message) Mailbox() string {
 
 // Unquoted returns Data with an mbox's ">From " quoting undone, as a reader should see it.
 func (m *Message) Unquoted() []byte {
-	if m.file == nil || !m.file.isMbox || !bytes.Contains(m.Data, []byte(">From ")) {
+	if m.file == nil || !m.file.isMbox || indexAfter(m.Data, '>', fromPrefix) < 0 {
 		return m.Data
 	}
 	unquoted := make([]byte, 0, len(m.Data))

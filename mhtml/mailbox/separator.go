@@ -181,13 +181,16 @@ func (d dialect) quoteSeparators(content []byte) []byte {
 }
 
 // indexLine returns the offset of the first line after the first that starts with prefix, or -1.
-// It leaps to the prefix's last byte and to its first by turns: base64 has no space, and text few of "F".
-func indexLine(text []byte, prefix string) int {
+func indexLine(text []byte, prefix string) int { return indexAfter(text, '\n', prefix) }
+
+// indexAfter returns the first offset at which prefix follows a given byte, or -1. It leaps to
+// the prefix's last byte and to its first by turns: base64 has no space, and text few of "F".
+func indexAfter(text []byte, before byte, prefix string) int {
 	last := len(prefix) - 1
 	for offset := 1; offset+last < len(text); offset++ {
 		offset = ascii.IndexFrom(text, offset+last, prefix[last]) - last
 		offset = ascii.IndexFrom(text, offset, prefix[0])
-		if text[offset-1] == '\n' && bytes.HasPrefix(text[offset:], []byte(prefix)) {
+		if text[offset-1] == before && bytes.HasPrefix(text[offset:], []byte(prefix)) {
 			return offset
 		}
 	}

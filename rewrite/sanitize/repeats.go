@@ -21,14 +21,20 @@ type seenTag struct {
 }
 
 // seenTags holds, for each hash, the last tag that had it.
-type seenTags [1 << seenTagBits]seenTag
+type seenTags struct {
+	byHash [1 << seenTagBits]seenTag
+	used   []*seenTag
+}
 
 const seenTagBits = 8
 
 var spareSeenTags = sync.Pool{New: func() any { return new(seenTags) }}
 
 func (s *seenTags) release() {
-	clear(s[:])
+	for _, tag := range s.used {
+		*tag = seenTag{}
+	}
+	s.used = s.used[:0]
 	spareSeenTags.Put(s)
 }
 
@@ -40,7 +46,7 @@ func (s *seenTags) placeFor(text []byte, length int) *seenTag {
 	} else {
 		key += ascii.WordAt(text, length-ascii.WordSize)<<1 + ascii.Word(length)
 	}
-	return &s[markup.Hash(key, seenTagBits)]
+	return &s.byHash[markup.Hash(key, seenTagBits)]
 }
 
 // remember notes a tag that has just been dealt with.
@@ -50,7 +56,11 @@ func (w *htmlWriter) remember(t *rewrite.Token, e *allowedElement, written []byt
 	if len(t.Refs) > 0 || len(text) < ascii.WordSize || !isTablePart && !t.CanSkip() {
 		return
 	}
-	*w.seen.placeFor(text, t.End-t.Start) = seenTag{source: t.Raw(), written: written, element: e}
+	place := w.seen.placeFor(text, t.End-t.Start)
+	if place.source == nil {
+		w.seen.used = append(w.seen.used, place)
+	}
+	*place = seenTag{source: t.Raw(), written: written, element: e}
 }
 
 // needsEveryToken reports whether anything but the tree is following the document.
