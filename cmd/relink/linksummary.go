@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 	"sync"
@@ -53,7 +52,7 @@ func (s *linkSummary) add(out *spool, list *listing) error {
 	if images.Remote > 0 {
 		figures = append(figures, plural(images.Remote, "remote image"))
 	}
-	fmt.Fprintf(out, "%s: %s\n", printable(list.source.Name), strings.Join(figures, ", "))
+	out.addf("%s: %s\n", printable(list.source.Name), strings.Join(figures, ", "))
 	return nil
 }
 
@@ -85,7 +84,7 @@ func (s *linkSummary) writeHostRecords(out *spool) error {
 func (s *linkSummary) writeHostTable(out *spool) {
 	totals := &s.totals
 	if totals.WithBrokenImages+totals.WithRemoteImages > 0 {
-		fmt.Fprintln(out)
+		out.add("\n")
 	}
 	all := mhtml.HostTotal{Host: "(all)"}
 	rows := []row{{"HOST", "LOAD", "HYPERLINK", "OTHER", "TOTAL"}}
@@ -96,7 +95,7 @@ func (s *linkSummary) writeHostTable(out *spool) {
 		all.Other += total.Other
 	}
 	writeRows(out, "", append(rows, hostRow(all)))
-	fmt.Fprintf(out, "\n%s: %d with broken images, %d with remote images\n",
+	out.addf("\n%s: %d with broken images, %d with remote images\n",
 		plural(totals.Messages, "message"), totals.WithBrokenImages, totals.WithRemoteImages)
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"strings"
 	"unicode/utf8"
@@ -26,9 +25,9 @@ func writeLinkTable(out *spool, list *listing) error {
 	if len(list.links)+len(unused)+len(defects) == 0 {
 		return nil
 	}
-	fmt.Fprintln(out, printable(list.source.Name))
+	out.add(printable(list.source.Name) + "\n")
 	for links := range runs(list.links, samePart) {
-		fmt.Fprintf(out, "\n  Part %s\n", describePart(links[0].Part))
+		out.addf("\n  Part %s\n", describePart(links[0].Part))
 		writePartLinks(out, links)
 	}
 	writeFindings(out, unused, defects)
@@ -39,10 +38,10 @@ func writeLinkTable(out *spool, list *listing) error {
 			toParts++
 		}
 	}
-	fmt.Fprintf(out, "\n  %s: %d to parts, %d dangling; %s; %s\n", plural(len(list.links), "link"), toParts,
+	out.addf("\n  %s: %d to parts, %d dangling; %s; %s\n", plural(len(list.links), "link"), toParts,
 		list.dangling, plural(len(unused), "unused part"), plural(len(defects), "defect"))
 	if !list.source.Alone() {
-		fmt.Fprintln(out)
+		out.add("\n")
 	}
 	return nil
 }
@@ -80,31 +79,31 @@ func writePartLinks(out *spool, links []*mhtml.Link) {
 	}
 	for group := range runs(inMarkup, sameBase) {
 		if group[0].Base == "" {
-			fmt.Fprintln(out, "  No base")
+			out.add("  No base\n")
 		} else {
-			fmt.Fprintf(out, "  Base %s (from %s)\n", cell(group[0].Base), group[0].BaseFrom)
+			out.addf("  Base %s (from %s)\n", cell(group[0].Base), group[0].BaseFrom)
 		}
 		writeLinkRows(out, group)
 	}
 	if len(inText) > 0 {
-		fmt.Fprintln(out, "  In text")
+		out.add("  In text\n")
 		writeLinkRows(out, inText)
 	}
 }
 
 func writeFindings(out *spool, unused []*mhtml.Part, defects []mhtml.Defect) {
 	if len(unused)+len(defects) > 0 {
-		fmt.Fprintln(out)
+		out.add("\n")
 	}
 	for _, p := range unused {
-		fmt.Fprintf(out, "  UNUSED  part %s\n", describePart(p))
+		out.addf("  UNUSED  part %s\n", describePart(p))
 	}
 	for _, d := range defects {
 		where := "message"
 		if d.Part.Parent != nil {
 			where = "part " + d.Part.Section()
 		}
-		fmt.Fprintf(out, "  DEFECT  %s: %s\n", where, d.Kind)
+		out.addf("  DEFECT  %s: %s\n", where, d.Kind)
 	}
 }
 

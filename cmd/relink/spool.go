@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 )
 
@@ -24,6 +25,8 @@ func (s *spool) add(text string) {
 	s.makeRoom(len(text))
 	s.current.WriteString(text)
 }
+
+func (s *spool) addf(format string, args ...any) { s.add(fmt.Sprintf(format, args...)) }
 
 func (s *spool) makeRoom(size int) {
 	s.size += int64(size)

@@ -3,6 +3,7 @@ package ascii
 
 import (
 	"bytes"
+	"strings"
 )
 
 // IsLetter reports whether c is a letter.
@@ -74,4 +75,24 @@ func IndexFrom(text []byte, from int, c byte) int {
 		return len(text)
 	}
 	return from + i
+}
+
+// HoldsAny is [bytes.ContainsAny] with a vectorised search for each byte, which is quick for long text such as base64.
+func HoldsAny(text []byte, set string) bool {
+	for i := range len(set) {
+		if bytes.IndexByte(text, set[i]) >= 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// StringHoldsAny is [HoldsAny] for a string.
+func StringHoldsAny(text, set string) bool {
+	for i := range len(set) {
+		if strings.IndexByte(text, set[i]) >= 0 {
+			return true
+		}
+	}
+	return false
 }

@@ -6,6 +6,7 @@ import (
 
 	lex "github.com/tdewolff/parse/v2/css"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite/internal/css"
 )
 
@@ -153,7 +154,7 @@ func appendName(out, name []byte) []byte {
 	if hasHyphen {
 		out = append(out, '-')
 	}
-	if '0' <= rest[0] && rest[0] <= '9' {
+	if ascii.IsDigit(rest[0]) {
 		out = append(out, '\\', '3', rest[0], ' ')
 		rest = rest[1:]
 	}

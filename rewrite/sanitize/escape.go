@@ -87,7 +87,7 @@ var (
 
 	inCSSString = cssEscapes(func(c byte) bool { return c >= ' ' && c <= '~' && strings.IndexByte(`"\<>`, c) < 0 })
 	inCSSName   = cssEscapes(func(c byte) bool {
-		return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '-' || c == '_'
+		return ascii.IsAlphanumeric(c) || c == '-' || c == '_'
 	})
 
 	// A URL parser drops tabs and line breaks, which could join "java" and "script:".
@@ -113,10 +113,10 @@ func appendURL(out []byte, url string, place *escapes) []byte {
 	if isPlaceholder(url) {
 		return append(out, url...)
 	}
-	if !ascii.ValidPrint(url) || containsAnyByte(url, ` "<>`) {
+	if !ascii.ValidPrint(url) || ascii.StringHoldsAny(url, ` "<>`) {
 		url = uri.Escape(url, unsafeInURL)
 	}
-	if !containsAnyByte(url, `&\`) {
+	if !ascii.StringHoldsAny(url, `&\`) {
 		return append(out, url...)
 	}
 	return appendEscaped(out, url, place)

@@ -165,7 +165,7 @@ func (g *Gap) Escape(url string) string {
 
 func escapeGapURL(url string, unsafe *uri.Mode, ampersand string) string {
 	const long = 256 // From here on, a vector search for each byte beats one pass with a table.
-	if len(url) > long && ascii.ValidPrint(url) && !containsAnyByte(url, ` "'<>&\`) {
+	if len(url) > long && ascii.ValidPrint(url) && !ascii.StringHoldsAny(url, ` "'<>&\`) {
 		return url
 	}
 	return strings.ReplaceAll(uri.Escape(url, unsafe), "&", ampersand)

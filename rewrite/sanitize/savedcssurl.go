@@ -48,7 +48,7 @@ func (f *cssFilter) stringEnd(start int) int {
 	quote := f.text[start]
 	rest := f.text[start+1:]
 	n := bytes.IndexByte(rest, quote)
-	if n >= 0 && !css.HoldsAny(rest[:n], "\\\n\r\f") {
+	if n >= 0 && !ascii.HoldsAny(rest[:n], "\\\n\r\f") {
 		return start + 1 + n
 	}
 	at := start + 1
@@ -61,7 +61,7 @@ func (f *cssFilter) stringEnd(start int) int {
 // bareURLEnd returns the offset of the ")" that ends a URL without quotes, or the end of the text.
 func (f *cssFilter) bareURLEnd(start int) int {
 	n := bytes.IndexByte(f.text[start:], ')')
-	if n >= 0 && !css.HoldsAny(f.text[start:start+n], `\`) {
+	if n >= 0 && !ascii.HoldsAny(f.text[start:start+n], `\`) {
 		return start + n
 	}
 	at := start

@@ -6,7 +6,6 @@ import (
 
 	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite"
-	"github.com/relink/relink/rewrite/internal/css"
 	"github.com/relink/relink/rewrite/internal/markup"
 )
 
@@ -150,7 +149,7 @@ func plainValueEnd(text []byte, at int) int {
 }
 
 // mayHoldFunction takes CSS as it stands in an attribute. Without a function it can load nothing.
-func mayHoldFunction(raw []byte) bool { return css.HoldsAny(raw, "(&") }
+func mayHoldFunction(raw []byte) bool { return ascii.HoldsAny(raw, "(&") }
 
 // isPlainName reports whether an attribute of HTML is harmless with any value, and is written under this very name.
 func (w *savedWriter) isPlainName(name []byte) bool {

@@ -1,8 +1,6 @@
 package sanitize
 
 import (
-	"strings"
-
 	"github.com/relink/relink/internal/ascii"
 )
 
@@ -20,14 +18,4 @@ func indexOfNear(text []byte, from int, c byte) int {
 		}
 	}
 	return ascii.IndexFrom(text, from, c)
-}
-
-// containsAnyByte is quicker than strings.ContainsAny on long text, as each search uses vector instructions.
-func containsAnyByte(s, chars string) bool {
-	for i := range len(chars) {
-		if strings.IndexByte(s, chars[i]) >= 0 {
-			return true
-		}
-	}
-	return false
 }

@@ -112,7 +112,7 @@ func plainLength(text []byte, end byte, unusual string) int {
 	length := 0
 	for stretch := range slices.Chunk(text, stretchSize) {
 		i := ascii.IndexFrom(stretch, 0, end)
-		if !ascii.ValidPrint(stretch[:i]) || HoldsAny(stretch[:i], unusual) {
+		if !ascii.ValidPrint(stretch[:i]) || ascii.HoldsAny(stretch[:i], unusual) {
 			break
 		}
 		length += i
@@ -121,16 +121,6 @@ func plainLength(text []byte, end byte, unusual string) int {
 		}
 	}
 	return length
-}
-
-// HoldsAny is bytes.ContainsAny with a vectorised search for each byte, which is quick for long text such as base64.
-func HoldsAny(text []byte, set string) bool {
-	for i := range len(set) {
-		if bytes.IndexByte(text, set[i]) >= 0 {
-			return true
-		}
-	}
-	return false
 }
 
 // escapedURL reads a URL whose name holds an escape, as in u\72l(, which the library takes for a function.

@@ -81,7 +81,7 @@ func referenceOpening(raw []byte) (opening string, base int) {
 
 func digitValue(c byte) int {
 	switch {
-	case '0' <= c && c <= '9':
+	case ascii.IsDigit(c):
 		return int(c - '0')
 	case ascii.IsLetter(c):
 		return int(ascii.ToLower(c)-'a') + 10

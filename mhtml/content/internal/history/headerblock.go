@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/mhtml/content/internal/outline"
 )
 
@@ -149,7 +150,7 @@ func cutLabel(text string) (label, value string, ok bool) {
 		}
 		return unicode.ToLower(r)
 	}, text[:end])
-	if last := text[end-1]; '0' <= last && last <= '9' && len(label) > len("re^9") {
+	if ascii.IsDigit(text[end-1]) && len(label) > len("re^9") {
 		return "", "", false // It is a time of day.
 	}
 	return label, strings.TrimLeft(text[valueStart:], "* \t"), true

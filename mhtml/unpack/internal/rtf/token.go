@@ -60,7 +60,7 @@ func (l *lexer) next() {
 	l.token.kind = endOfInput
 }
 
-var endsText = [256]bool{'\r': true, '\n': true, 0: true, '{': true, '}': true, '\\': true}
+var endsText = ascii.SetOf("\r\n\x00{}\\")
 
 func (l *lexer) readText() {
 	end := l.at
