@@ -51,6 +51,12 @@ func (m *Message) Unused() ([]*Part, error) {
 	return unused, err
 }
 
+// holdsLinks reports whether the part is scanned even if no link leads to it.
+func (p *Part) holdsLinks() bool {
+	_, ok := p.Syntax(nil)
+	return ok
+}
+
 func (p *Part) isAlternative() bool {
 	return p.Parent != nil && p.Parent.MediaType == "multipart/alternative"
 }
@@ -80,11 +86,13 @@ type crawl struct {
 
 // scanAll takes a function for [rewrite.Options.Ignore], or nil. It must ignore no reference that can name a part.
 func (m *Message) scanAll(ignore func(written []byte) bool) ([]*Document, error) {
+	if !m.options.TextLinks && !slices.ContainsFunc(m.parts, (*Part).holdsLinks) { // as in most plain mail
+		return nil, m.Err()
+	}
 	c := &crawl{walk: walk.New[*Part, struct{}](m.newAccount()), ignore: ignore}
 	for _, startsAt := range startingPoints {
 		for _, p := range m.parts {
-			_, holdsLinks := p.Syntax(nil)
-			if !holdsLinks || c.walk.Met(p) || !startsAt(p) {
+			if !p.holdsLinks() || c.walk.Met(p) || !startsAt(p) {
 				continue
 			}
 			c.walk.Queue(p, rewrite.Hyperlink, func() error { return c.scan(p, nil) })

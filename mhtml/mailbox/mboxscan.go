@@ -7,6 +7,7 @@ import (
 	"iter"
 	"strconv"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/mhtml/internal/mimetree/header"
 	"github.com/relink/relink/mhtml/internal/mimetree/transfer"
 )
@@ -121,7 +122,10 @@ func (s *mboxScanner) messagesFrom(first extent) iter.Seq[extent] {
 func (s *mboxScanner) messageAt(start int64) extent {
 	head := s.view(start, headerLookahead)
 	message := s.dialect.skipSeparator(head)
-	headerBlock, _ := header.Read(message, 0, len(message), nil)
+	var headerBlock header.Block
+	if mayHaveMboxFields(message) {
+		headerBlock, _ = header.Read(message, 0, len(message), nil)
+	}
 	length, statesLength := statedLength(&headerBlock, len(message))
 	e := extent{
 		start:        start,
@@ -176,6 +180,23 @@ func (s *mboxScanner) nextSeparator(from int64) (offset int64, atEnd bool) {
 			offset += int64(len(text) - len(prefix) - 1)
 		}
 	}
+}
+
+// mayHaveMboxFields spares most messages having their header block read twice.
+func mayHaveMboxFields(message []byte) bool {
+	for line := range bytes.Lines(message) {
+		switch ascii.ToLower(line[0]) {
+		case '\r', '\n':
+			if len(line) <= len("\r\n") {
+				return false
+			}
+		case 'c', 'x':
+			if ascii.HasPrefixFold(line, "content-length") || ascii.HasPrefixFold(line, "x-mozilla-status") {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // statedLength returns the length of a message according to its Content-Length.

@@ -67,7 +67,7 @@ func (n *outputNames) subfolder(name string) (stem string, taken uniquename.Set)
 
 // claimFile returns a file's stem.
 func (n *outputNames) claimFile(name string) string {
-	return filepath.Join(n.folder.stem, n.claimBaseName(name))
+	return within(n.folder.stem, n.claimBaseName(name))
 }
 
 func (n *outputNames) claimBaseName(name string) string {

@@ -146,7 +146,7 @@ func (w *walker) visitEntry(folder *file, entry fs.DirEntry, names *outputNames)
 		renamer: names.renamer,
 		path:    filepath.Join(folder.path, name),
 		parent:  folder,
-		mirror:  filepath.Join(folder.mirror, name),
+		mirror:  within(folder.mirror, name),
 		isLink:  entry.Type()&fs.ModeSymlink != 0,
 	}
 	if entry.IsDir() {
@@ -166,6 +166,14 @@ func (w *walker) visitEntry(folder *file, entry fs.DirEntry, names *outputNames)
 	}
 	f.role = fileRole(f, names.entries)
 	return w.yield(f, nil)
+}
+
+// within is [filepath.Join] for a relative path that is clean or empty, and one plain name.
+func within(folder, name string) string {
+	if folder == "" {
+		return name
+	}
+	return folder + string(filepath.Separator) + name
 }
 
 func (w *walker) visitSubfolder(f *file, entry fs.DirEntry, names *outputNames) bool {
