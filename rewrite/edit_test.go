@@ -177,6 +177,8 @@ func TestBytesThatDoNotDecodeOrEncode(t *testing.T) {
 	for _, c := range []struct{ charset, base, src, want string }{
 		{"utf-8", "http://h/d/", "\xff<a href=../\xe9>\xfe", "\xff<a href=http://h/\xe9>\xfe"},
 		{"shift_jis", "http://h/d/", "\x81 <a href=a\xff>\xfc", "\x81 <a href=http://h/d/a\xff>\xfc"},
+		{"iso-2022-jp", "http://h/d/", "\x1b[1m<a href=a>", "\x1b[1m<a href=http://h/d/a>"},
+		{"iso-2022-jp-2", "http://h/d/", "\x1b[1m<a href=a>", "\x1b[1m<a href=http://h/d/a>"},
 		{"koi8-r", "http://h/é/", "<a href=a>", "<a href=http://h/%C3%A9/a>"},
 		{"latin1", "http://h/é/", "<a href=a>", "<a href=http://h/\xe9/a>"},
 		{"us-ascii", "http://h/é/", "<a href=a>", "<a href=http://h/%C3%A9/a>"},

@@ -91,15 +91,32 @@ func hzRunLength(src []byte) int {
 	return len(src)
 }
 
-// japaneseRunLength follows RFC 1468. JIS X 0201 Roman is read as ASCII.
-func japaneseRunLength(src []byte) int { return lengthThrough(src, escape+"(B", escape+"(J") }
+// The escape sequences that choose a character set, without their first byte.
+var (
+	japaneseDesignations     = []string{"(B", "(J", "(I", "$@", "$B", "$(D"}
+	multilingualDesignations = append([]string{"$A", "$(A", "$(C"}, japaneseDesignations...)
+)
+
+// japaneseRunLength follows RFC 1468.
+func japaneseRunLength(src []byte) int { return designatedRunLength(src, japaneseDesignations) }
+
+// designatedRunLength reads JIS X 0201 Roman as ASCII. An escape byte that chooses no set,
+// such as that of a terminal's colour code, stands alone, so that the links after it can be changed.
+func designatedRunLength(src []byte, designations []string) int {
+	for _, designation := range designations {
+		if bytes.HasPrefix(src[len(escape):], []byte(designation)) {
+			return lengthThrough(src, escape+"(B", escape+"(J")
+		}
+	}
+	return len(escape)
+}
 
 // multilingualRunLength follows RFC 1554. A single shift, and the choice of its set, leave ASCII in force.
 func multilingualRunLength(src []byte) int {
 	if bytes.HasPrefix(src, []byte(escape+".")) || bytes.HasPrefix(src, []byte(escape+"N")) {
 		return min(len(escape+".A"), len(src))
 	}
-	return japaneseRunLength(src)
+	return designatedRunLength(src, multilingualDesignations)
 }
 
 // decodeMultilingual cuts a run of ISO-2022-JP-2 at its escape sequences,
