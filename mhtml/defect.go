@@ -81,7 +81,7 @@ func (p *Part) bodyDefects(d *Document) (kinds []DefectKind) {
 	if !p.IsLeaf() || !p.InMemory() {
 		return nil
 	}
-	if d != nil && d.body.Damaged || d == nil && p.node.Encoding.IsDamaged(p.RawBody()) {
+	if p.hasDamagedEncoding(d) {
 		kinds = append(kinds, DamagedEncoding)
 	}
 	if p.node.Encoding == transfer.Binary {
@@ -93,6 +93,21 @@ func (p *Part) bodyDefects(d *Document) (kinds []DefectKind) {
 		kinds = append(kinds, WrongMediaType)
 	}
 	return kinds
+}
+
+func (p *Part) hasDamagedEncoding(d *Document) bool {
+	if d != nil { // It has been decoded already.
+		return d.body.Damaged
+	}
+	return p.node.Encoding.IsDamaged(p.RawBody())
+}
+
+// decodedBody is [Part.Body] that does not decode a document again.
+func (p *Part) decodedBody(d *Document) []byte {
+	if d != nil {
+		return d.body.Content
+	}
+	return p.Body()
 }
 
 // charsetDefects covers the headers and the text that a reader is shown.
@@ -108,13 +123,9 @@ func (p *Part) charsetDefects(d *Document) (kinds []DefectKind) {
 	if label == "" && d != nil && d.Charset != charset.Windows1252.Name { // That one is only a guess.
 		label = d.Charset
 	}
-	switch {
-	case label == "" || !p.InMemory():
-	case d != nil:
-		_, problem := charset.Text(d.body.Content, label)
-		problems = append(problems, problem)
-	case strings.HasPrefix(p.MediaType, "text/") && !p.IsAttachment():
-		_, problem := charset.Text(p.Body(), label)
+	isShownText := d != nil || strings.HasPrefix(p.MediaType, "text/") && !p.IsAttachment()
+	if label != "" && isShownText && p.InMemory() {
+		_, problem := charset.Text(p.decodedBody(d), label)
 		problems = append(problems, problem)
 	}
 	if slices.Contains(problems, charset.UnknownLabel) {

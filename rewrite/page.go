@@ -180,7 +180,7 @@ func (p *page) mayHoldRefs(tok *markup.Token, a *markup.Attr, rule *attributeRul
 		return false
 	case rule.shape == declarations: // A URL needs a bracket, which may be written as a character reference.
 		raw := p.layer.text[a.ValueStart:a.ValueEnd]
-		return bytes.IndexByte(raw, '(') >= 0 || bytes.IndexByte(raw, '&') >= 0
+		return ascii.HoldsAny(raw, "(&")
 	case rule.shape == refresh:
 		return ascii.EqualFold(tok.Value("http-equiv"), "refresh")
 	case rule.use == AsBase && tok.Name == "base":

@@ -1,13 +1,13 @@
 package rewrite
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/internal/splice"
 	"github.com/relink/relink/internal/uri"
 	"github.com/relink/relink/rewrite/internal/css"
@@ -282,7 +282,7 @@ var lineBreaksAndTabs = strings.NewReplacer("\t", "", "\n", "", "\r", "")
 func cleanURL(text []byte) string {
 	span := trimURL(text, between(0, len(text)))
 	text = text[span.Start:span.End]
-	if bytes.IndexByte(text, '\n') < 0 && bytes.IndexByte(text, '\t') < 0 && bytes.IndexByte(text, '\r') < 0 {
+	if !ascii.HoldsAny(text, "\n\t\r") {
 		return string(text)
 	}
 	return lineBreaksAndTabs.Replace(string(text))

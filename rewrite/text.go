@@ -30,7 +30,7 @@ func mayHoldURL(raw []byte) bool {
 	if len(raw) <= len(bareHostPrefix) {
 		return false
 	}
-	if bytes.IndexByte(raw, ':') >= 0 || bytes.IndexByte(raw, '<') >= 0 {
+	if ascii.HoldsAny(raw, ":<") {
 		return true
 	}
 	for i := ascii.IndexFrom(raw, 1, '.'); i < len(raw); i = ascii.IndexFrom(raw, i+1, '.') {

@@ -27,16 +27,14 @@ func postponeFirstCollection() {
 	runtime.AddCleanup(garbage, func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
-// prepareHeapForBatch returns a further floor, and gives the heap a stretch of huge pages
-// to grow into, by allocating and freeing one. That saves a tenth of the time for a folder
-// of archives, but would slow down a run on one small message.
+// prepareHeapForBatch returns a further floor, and reserves huge pages. Those save a tenth
+// of the time for a folder of archives, but would slow down a run on one small message.
 func prepareHeapForBatch() (floor []byte) {
 	if isCollectorTuned() {
 		return nil
 	}
 	floor = make([]byte, 16<<20)
-	hugepages.Make(64 << 20)
-	runtime.GC()
+	hugepages.Reserve(64 << 20)
 	return floor
 }
 

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"net"
+	"slices"
 )
 
 // spool holds a report until it is its turn to be written. It grows by blocks,
@@ -37,13 +39,6 @@ func (s *spool) makeRoom(size int) {
 }
 
 func (s *spool) WriteTo(w io.Writer) (int64, error) {
-	var written int64
-	for _, block := range append(s.full, s.current.Bytes()) {
-		n, err := w.Write(block)
-		written += int64(n)
-		if err != nil {
-			return written, err
-		}
-	}
-	return written, nil
+	blocks := net.Buffers(append(slices.Clone(s.full), s.current.Bytes())) // Writing uses up the list.
+	return blocks.WriteTo(w)
 }

@@ -2,4 +2,6 @@
 
 package hugepages
 
+const available = false
+
 func advise([]byte) {}

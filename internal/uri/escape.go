@@ -8,7 +8,7 @@ import (
 )
 
 // Mode is the set of bytes that [Escape] percent-encodes.
-type Mode [256]bool
+type Mode ascii.Set
 
 // NewMode returns the mode that encodes the bytes for which encodes holds.
 func NewMode(encodes func(c byte) bool) *Mode {
@@ -20,14 +20,10 @@ func NewMode(encodes func(c byte) bool) *Mode {
 }
 
 // Only returns the mode that encodes the given bytes.
-func Only(encoded string) *Mode {
-	return NewMode(func(c byte) bool { return strings.IndexByte(encoded, c) >= 0 })
-}
+func Only(encoded string) *Mode { return (*Mode)(ascii.SetOf(encoded)) }
 
 // AllBut returns the mode that encodes everything but ASCII letters, digits and the given bytes.
-func AllBut(kept string) *Mode {
-	return NewMode(func(c byte) bool { return !ascii.IsLetter(c) && !ascii.IsDigit(c) && strings.IndexByte(kept, c) < 0 })
-}
+func AllBut(kept string) *Mode { return (*Mode)(ascii.SetOf(ascii.Alphanumerics + kept).Inverse()) }
 
 var (
 	// Component makes any text one path segment or one query value (RFC 3986 section 2.3).

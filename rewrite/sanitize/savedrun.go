@@ -47,7 +47,7 @@ func (w *savedWriter) runEnd(text []byte, at int) int {
 		}
 		word := ascii.WordAt(text, nameStart)
 		nameLength := firstOf(word, '>', ' ')
-		if nameLength == ascii.WordSize || !openings.Has(word.Prefix(nameLength+1)) {
+		if nameLength == ascii.WordSize || !openings.Get(word.Prefix(nameLength+1)) {
 			return at
 		}
 		end := nameStart + nameLength
@@ -170,13 +170,13 @@ func (w *savedWriter) isPlainName(name []byte) bool {
 
 // plainTagOpenings holds the names of the elements that neither the writer nor the
 // scanner keeps track of, each with the byte after it. Only short ones fit.
-var plainTagOpenings = sync.OnceValue(func() *markup.NameSet {
-	set := &markup.NameSet{}
+var plainTagOpenings = sync.OnceValue(func() *markup.WordMap[bool] {
+	set := &markup.WordMap[bool]{}
 	for name, e := range savedElementsByName() {
 		isPlain := e.kind == ordinaryElement || e.kind == voidElement
 		if isPlain && e.name == name && name != "picture" && markup.CanSkip(name) && len(name) < ascii.WordSize {
-			set.Add(name + ">")
-			set.Add(name + " ")
+			set.Set(name+">", true)
+			set.Set(name+" ", true)
 		}
 	}
 	return set

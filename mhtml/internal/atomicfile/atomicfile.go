@@ -75,19 +75,13 @@ func Create(path string, opts Options) (*File, error) {
 	}
 	folder := opts.TempDir
 	if folder == "" {
-		folder = folderOf(path)
+		folder = filepath.Dir(path)
 	}
 	d, err := newDraft(path, folder, &opts)
 	if err != nil {
 		return nil, failure(path, err)
 	}
 	return newFile(path, d, &opts), nil
-}
-
-// folderOf is [filepath.Dir] without the work of cleaning the path.
-func folderOf(path string) string {
-	folder, _ := filepath.Split(path)
-	return folder + "."
 }
 
 func newFile(path string, d draft, opts *Options) *File {

@@ -30,46 +30,18 @@ func (s *Scanner) findOrAddName(name []byte) *element {
 	return e
 }
 
-// shortNames holds the known elements whose names fit in a word, by the hash of that word.
-// Where two have one hash, the later takes the next free place.
+// shortNames holds the known elements whose names fit in a word.
 var shortNames = buildShortNames()
 
-const (
-	shortNameHashBits = 10
-	shortNameCount    = 1 << shortNameHashBits
-)
-
-type shortName struct {
-	word    ascii.Word
-	element *element
-}
-
-func buildShortNames() *[shortNameCount]shortName {
-	var table [shortNameCount]shortName
-	for _, e := range knownElements {
-		if len(e.name) > ascii.WordSize {
-			continue
+func buildShortNames() *WordMap[*element] {
+	table := &WordMap[*element]{}
+	for name, e := range knownElements {
+		if len(name) <= ascii.WordSize {
+			table.Set(name, e)
 		}
-		word := wordOf(e.name)
-		place := hashName(word)
-		for table[place].element != nil {
-			place = (place + 1) % shortNameCount
-		}
-		table[place] = shortName{word, e}
 	}
-	return &table
+	return table
 }
-
-func wordOf(name string) ascii.Word {
-	var padded [ascii.WordSize]byte
-	copy(padded[:], name)
-	return ascii.WordAt(padded[:], 0)
-}
-
-// Hash returns a number of some bits for a word, by Fibonacci hashing.
-func Hash(word ascii.Word, bits int) uint { return uint(word * 0x9e3779b97f4a7c15 >> (64 - bits)) }
-
-func hashName(word ascii.Word) uint { return Hash(word, shortNameHashBits) }
 
 // findShortName returns the known element for the name between two offsets, or nil if it takes more to tell.
 func findShortName(text []byte, start, end int) *element {
@@ -77,32 +49,11 @@ func findShortName(text []byte, start, end int) *element {
 	if length > ascii.WordSize || start+ascii.WordSize > len(text) {
 		return nil
 	}
-	word := ascii.WordAt(text, start).Prefix(length).Lower()
-	for place := hashName(word); ; place = (place + 1) % shortNameCount {
-		entry := &shortNames[place]
-		// The lengths differ where the name ends in NUL.
-		if entry.element == nil || entry.word == word && len(entry.element.name) == length {
-			return entry.element
-		}
+	e := shortNames.Get(ascii.WordAt(text, start).Prefix(length).Lower())
+	if e == nil || len(e.name) != length { // The lengths differ where the name ends in NUL.
+		return nil
 	}
-}
-
-// NameSet holds up to a few hundred names that fit in a word, laid out as shortNames is.
-type NameSet [shortNameCount]ascii.Word
-
-// Add puts a name into the set.
-func (s *NameSet) Add(name string) { s[s.place(wordOf(name))] = wordOf(name) }
-
-// Has takes a name whose word is filled up with zeros.
-func (s *NameSet) Has(name ascii.Word) bool { return s[s.place(name)] != 0 }
-
-// place returns where a name stands, or would.
-func (s *NameSet) place(name ascii.Word) uint {
-	place := hashName(name)
-	for s[place] != name && s[place] != 0 {
-		place = (place + 1) % shortNameCount
-	}
-	return place
+	return e
 }
 
 // Table holds a value for each HTML element, and is quicker than a map by name.

@@ -1,8 +1,7 @@
 package outline
 
 import (
-	"strings"
-
+	"github.com/relink/relink/internal/ascii"
 	"github.com/relink/relink/rewrite"
 )
 
@@ -11,7 +10,7 @@ import (
 func LinkURLs(lines []Line, resolve func(rewrite.Ref) (text, url string)) {
 	l := linker{resolve: resolve}
 	for i := range lines {
-		if strings.Contains(lines[i].Text, ".") || strings.Contains(lines[i].Text, ":") {
+		if ascii.StringHoldsAny(lines[i].Text, ".:") {
 			l.link(&lines[i])
 		}
 	}

@@ -47,9 +47,9 @@ func (b *Block) hasName(f Field, name string) bool {
 
 // Find returns the first field of a name.
 func (b *Block) Find(name string) (Field, bool) {
-	for i := range b.Fields {
-		if f := &b.Fields[i]; f.NameEnd-f.Start == len(name) && b.hasName(*f, name) {
-			return *f, true
+	for _, f := range b.Fields {
+		if b.Is(f, name) {
+			return f, true
 		}
 	}
 	return Field{}, false

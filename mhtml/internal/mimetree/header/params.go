@@ -110,7 +110,7 @@ func cutQuoted(s string) (value, rest string, wellFormed bool) {
 		return strings.TrimSuffix(value, `"`), rest, false
 	}
 	value = s[1:end]
-	if strings.Contains(value, `\`) || strings.Contains(value, "\n") {
+	if ascii.StringHoldsAny(value, "\\\n") {
 		value = quotedPairs.Replace(value)
 	}
 	return value, s[end+1:], true

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/relink/relink/internal/ascii"
 )
 
 // The function words in search.js must split and fold a query as this file does a message.
@@ -44,25 +46,17 @@ func (w *Words) Release() { unusedWords.Put(w) }
 
 // Add adds the words of a text. Scripts that are written without spaces give each pair of characters as a word.
 func (w *Words) Add(field Field, text string) {
-	if field != Anywhere || !w.addASCII(text) {
+	if field != Anywhere || !ascii.Valid(text) {
 		w.addUnicode(field, text)
+		return
 	}
-}
-
-// addASCII adds nothing, and reports false, if a text holds any other character.
-func (w *Words) addASCII(text string) bool {
 	start := len(w.text)
 	w.text = append(w.text, text...)
 	added := w.text[start:]
 	for i, b := range added {
-		if b >= utf8.RuneSelf {
-			w.text = w.text[:start]
-			return false
-		}
 		added[i] = foldedASCII[b]
 	}
 	w.text = append(w.text, ' ')
-	return true
 }
 
 // foldedASCII gives each letter and digit as it is indexed, and a space for anything else.
